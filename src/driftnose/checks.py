@@ -27,7 +27,7 @@ class Columns:
     names: tuple[Hashable, ...] | None
 
     @classmethod
-    def of_reference(cls, X: Any) -> tuple["Columns", Floats]:
+    def of_reference(cls, X: Any) -> tuple[Columns, Floats]:
         """Check a reference, and return its columns with its numbers."""
         names = _names(X, "X_reference")
         values = _numbers(X, names, "X_reference")
@@ -124,7 +124,7 @@ def _numbers(X: Any, names: tuple[Hashable, ...] | None, what: str) -> Floats:
 def _is_number(cell: Any) -> bool:
     try:
         float(cell)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return False
     return True
 

@@ -23,9 +23,9 @@ CONNECT_SECONDS = 10
 WORKER_SECONDS = 60
 
 
-def run_jobs(
+def run_jobs[Job, Result](
     function: Callable[[Job], Result], jobs: Iterable[Job], *, workers: int | None = None, scheduler: str | None = None
-) -> Generator[tuple[int, Result], None, None]:
+) -> Generator[tuple[int, Result]]:
     """Call ``function`` on each job, and yield the job's position and its result as each one finishes.
 
     A job carries all that it needs and the result carries all that it made, so workers need no files. A job may

@@ -14,7 +14,7 @@ from driftnose.evaluation import Trial
 from driftnose.evaluation.tuning import kernels, search, tune, with_parameters
 from driftnose.methods import METHOD_NAMES, make_method
 from driftnose.methods.comparison.active import CDAL
-from driftnose.methods.comparison.chaired import Chaired
+from driftnose.methods.comparison.committee_methods import Chaired
 
 NOSE = Simulator(sensors=4, features=2)
 OLD, NEW = NOSE.measure(80), NOSE.measure(90, age=18)

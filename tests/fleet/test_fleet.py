@@ -52,7 +52,7 @@ def test_short_offers_end_in_the_split_that_full_ones_give(fleet, field, monkeyp
     labelled = pl.when(pl.col("device") != "F", pl.col("sample") != "S0").then("gas")
     truth.with_columns(gas=labelled).write_csv("march.csv")
     fleet.add("march.csv")
-    gains = {name: Analysis(Project(path).facts()).propose(30).gains for name, path in fleet.devices.items()}
+    gains = {name: Analysis(Project(path).batch_history()).propose(30).gains for name, path in fleet.devices.items()}
     shares = {device: len(chosen) for device, chosen in ids(fleet.ask(30)).items()}
     assert shares == share_budget(gains, 30)
     assert shares["F"] >= 25
@@ -161,7 +161,7 @@ def test_a_failure_in_the_mathematics_is_one_devices_too(fleet, field, monkeypat
     field()
     fleet.add("march.csv")
     doomed, status = Project(fleet.devices["A"]).rows().X, Analysis.status
-    monkeypatch.setattr(Analysis, "status", lambda a: 1 / 0 if np.array_equal(a.facts.rows.X, doomed) else status(a))
+    monkeypatch.setattr(Analysis, "status", lambda a: 1 / 0 if np.array_equal(a.history.rows.X, doomed) else status(a))
     result = fleet.status()
     assert list(result.devices) == ["B", "C"]
     assert result.failures == {"A": "Unexpected ZeroDivisionError: division by zero"}

@@ -4,7 +4,7 @@ from contextlib import closing
 import pytest
 
 from driftnose.project import Project
-from driftnose.project.cache import is_checkpoint
+from driftnose.project.storage.cache import is_checkpoint
 from driftnose.recalibration import Experience
 
 DAYS = 9
@@ -36,11 +36,11 @@ def veteran(lab):
 
 
 def test_results_are_the_same_without_the_cache_whatever_changes(lab, veteran, monkeypatch):
-    assert veteran.facts().earlier == ()
+    assert veteran.batch_history().earlier == ()
     assert (first := outcome(veteran.path)) == uncached(veteran)
 
     veteran.tell(dict.fromkeys(lab.truth["day5"], "ethanol"), "day5")
-    assert 0 < len(veteran.facts().earlier) < DAYS - 1
+    assert 0 < len(veteran.batch_history().earlier) < DAYS - 1
     assert veteran.status() != first[0]
     assert (veteran.status(), veteran.predict().table.rows()) == uncached(veteran)
 
@@ -48,7 +48,7 @@ def test_results_are_the_same_without_the_cache_whatever_changes(lab, veteran, m
     assert outcome(veteran.path) == uncached(veteran)
 
     monkeypatch.setattr(Experience, "REVISION", -1)
-    assert len(veteran.facts().earlier) == DAYS - 2
+    assert len(veteran.batch_history().earlier) == DAYS - 2
 
 
 def test_a_damaged_cache_is_rebuilt_and_a_long_one_is_thinned(veteran):

@@ -12,7 +12,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from driftnose.project import FORMAT_VERSION, Project, ProjectError, database
+from driftnose.project import FORMAT_VERSION, Project, ProjectError
+from driftnose.project.storage import database
 
 FIXTURES = Path(__file__).parent / "fixtures"
 ADD_FOREVER = """

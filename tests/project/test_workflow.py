@@ -286,10 +286,10 @@ def test_threads_can_share_a_project(lab, project):
 def test_facts_can_be_analysed_elsewhere(lab, project):
     project.tell(lab.answers(project.ask(4)))
     project.add(lab.measure("june", age=30))
-    analysis = Analysis(pickle.loads(pickle.dumps(project.facts())))
+    analysis = Analysis(pickle.loads(pickle.dumps(project.batch_history())))
     status, proposal, derived = pickle.loads(pickle.dumps((analysis.status(), analysis.propose(3), analysis.derived)))
     project.keep(derived)
-    assert project.facts().earlier == ()
+    assert project.batch_history().earlier == ()
     assert status == project.status()
     assert len(proposal.gains) == 3
     assert ids(project.pose(proposal.rows)) == ids(project.ask())

@@ -15,7 +15,7 @@ from typer.testing import CliRunner
 from driftnose import InputError
 from driftnose.cli.app import app
 from driftnose.readers import assign_roles, read_recordings, read_table
-from driftnose.readers.curves import curve_features
+from driftnose.readers.recordings.curves import curve_features
 
 PULSE = np.array([10, 10, 10, 7, 4, 4, 4, 4, 4, 8, 10, 10.0])
 

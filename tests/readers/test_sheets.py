@@ -8,9 +8,9 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from driftnose import InputError
-from driftnose.files import check_output, replacing
 from driftnose.readers import read_table
-from driftnose.sheets import write_sheet
+from driftnose.writing.files import check_output, replacing
+from driftnose.writing.sheets import write_sheet
 
 FORMULAS = ["=1+1", "+A1", "-A1", "@SUM(A1)", " =A1", "\t=A1", "{=A1}", "a;=A1"]
 PLAIN = ["007", "1E5", "-5", "+", "B1-001", "ethanol", "it's", "a, b"]

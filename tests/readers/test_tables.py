@@ -12,7 +12,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from driftnose import InputError
-from driftnose.readers import UCI_FEATURES, delimited, limits, name_key, read_dat, read_table
+from driftnose.readers import UCI_FEATURES, limits, name_key, read_dat, read_table
+from driftnose.readers.tables import delimited
 
 CLEAN = "id,a,b,c\n007,1.5,-2,1234.5\n1E5,0.25,4,2000\n"
 NUMBERS = [[1.5, -2, 1234.5], [0.25, 4, 2000]]

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import typer
 
-from driftnose.cli.text import COMMANDS, printable, quoted, say, say_json, say_next, say_result, say_table
+from driftnose.cli.text import COMMANDS, printable, quoted, show, show_json, show_next, show_result, show_table
 
 if TYPE_CHECKING:
     from driftnose.fleet import FleetQuestions, FleetResult, FleetStatus
@@ -17,21 +17,21 @@ SHOWN_DEVICES = 20
 def finish(
     folder: Path,
     as_json: bool,
-    result: "FleetResult[Any]",
-    status: "FleetStatus | None" = None,
+    result: FleetResult[Any],
+    status: FleetStatus | None = None,
     batch: str | None = None,
 ) -> None:
     """Print a result, and the status that follows from it."""
     if as_json:
-        say_json(result, **({"status": status.to_dict()} if status else {}))
+        show_json(result, **({"status": status.to_dict()} if status else {}))
     else:
-        say_result(result)
+        show_result(result)
         if status:
-            say_status(status, folder, batch, "fleet status lists all.")
+            show_status(status, folder, batch, "fleet status lists all.")
     exit_if_failed(*filter(None, (status, result)))
 
 
-def exit_if_failed(*results: "FleetResult[Any]") -> None:
+def exit_if_failed(*results: FleetResult[Any]) -> None:
     """Name the devices that failed, on standard error, and end the program."""
     from driftnose.fleet.results import gathered
 
@@ -41,24 +41,24 @@ def exit_if_failed(*results: "FleetResult[Any]") -> None:
         raise typer.Exit(SOME_FAILED)
 
 
-def say_questions(asked: "FleetQuestions", folder: Path, output: Path | None) -> None:
+def show_questions(asked: FleetQuestions, folder: Path, output: Path | None) -> None:
     """Print each device's share of the budget."""
-    say_result(asked)
+    show_result(asked)
     if not asked.devices:
         return
     most = sorted(asked.devices.items(), key=lambda pair: -len(pair[1].questions))
     lines = [[name, len(r.questions), ", ".join(q.id for q in r.questions)] for name, r in most]
     _say_devices(["device", "samples", "ids"], lines, output and f"{output} has all.")
     if output:
-        say(f"Wrote {output}. Fill in its label column, with 'skip' for a sample that is lost.")
-        say_next(asked, folder, command=f"fleet tell {quoted(folder)} {quoted(output)}")
+        show(f"Wrote {output}. Fill in its label column, with 'skip' for a sample that is lost.")
+        show_next(asked, folder, command=f"fleet tell {quoted(folder)} {quoted(output)}")
     else:
-        say("For a worksheet to fill in, ask again with -o todo.csv.")
+        show("For a worksheet to fill in, ask again with -o todo.csv.")
 
 
-def say_status(status: "FleetStatus", folder: Path, batch: str | None, elsewhere: object) -> None:
+def show_status(status: FleetStatus, folder: Path, batch: str | None, elsewhere: object) -> None:
     """Print the table of devices, and the next step."""
-    from driftnose.project.words import percent
+    from driftnose.messages import percent
 
     def line(row: dict[str, Any]) -> list[object]:
         if row["batch"] is None:
@@ -67,17 +67,17 @@ def say_status(status: "FleetStatus", folder: Path, batch: str | None, elsewhere
         drifted, accuracy = "yes" if row["drifted"] else "no", percent(row["expected_accuracy"])
         return [row["device"], row["batch"], drifted, accuracy, row["answers"], row["open_questions"], need]
 
-    say_result(status)
+    show_result(status)
     header = ["device", "batch", "drifted", "expected accuracy", "labels", "open", "priority"]
     _say_devices(header, [line(row) for row in status.table.iter_rows(named=True)], elsewhere)
     command = COMMANDS[status.next_step.command or "add"]
     option = f" --batch {quoted(batch)}" if batch else ""
-    say_next(status, folder, command=f"fleet {command.format(project=quoted(folder), batch=option)}")
+    show_next(status, folder, command=f"fleet {command.format(project=quoted(folder), batch=option)}")
 
 
 def _say_devices(header: list[str], lines: list[list[object]], elsewhere: object) -> None:
     """Print a line for each device, or only the first few if there is a sentence on where to find the rest."""
     if lines:
-        say_table(header, lines[: SHOWN_DEVICES if elsewhere else None])
+        show_table(header, lines[: SHOWN_DEVICES if elsewhere else None])
     if elsewhere and len(lines) > SHOWN_DEVICES:
-        say(f"That is {SHOWN_DEVICES} of {len(lines):,} devices. {elsewhere}")
+        show(f"That is {SHOWN_DEVICES} of {len(lines):,} devices. {elsewhere}")

@@ -13,7 +13,7 @@ from driftnose.errors import InputError
 
 if TYPE_CHECKING:
     from driftnose.project import Project
-    from driftnose.project.facts import Progress
+    from driftnose.project.analysis.history import Progress
 
 READING = "How to read the file"
 NEEDS_ATTENTION = 3  # the exit status that --check opts in to; 1 is an error and 2 a wrong use of the command
@@ -57,7 +57,7 @@ Seed = Annotated[int, typer.Option(min=0, help="The same data, seed and answers 
 
 
 @contextmanager
-def working(what: str) -> Iterator["Progress | None"]:
+def working(what: str) -> Iterator[Progress | None]:
     """Show a progress bar while the block runs, if someone is watching."""
     if sys.stderr.isatty():
         with progress_bar(what) as advance:
@@ -67,7 +67,7 @@ def working(what: str) -> Iterator["Progress | None"]:
 
 
 @contextmanager
-def opened(path: Path, what: str) -> Iterator["Project"]:
+def opened(path: Path, what: str) -> Iterator[Project]:
     """Open a project for the work described by ``what``. Print after the block, when the progress bar is gone."""
     with working(what) as progress:
         from driftnose.project import Project, UnknownLabelError
@@ -78,7 +78,7 @@ def opened(path: Path, what: str) -> Iterator["Project"]:
             raise InputError(f"{error} If it is a new class, say so with --new-class. Nothing was changed.") from error
 
 
-def counted(names: list[str], progress: "Progress | None") -> Iterator[str]:
+def counted(names: list[str], progress: Progress | None) -> Iterator[str]:
     """Report progress through a folder of recordings."""
     for done, name in enumerate(names, 1):
         yield name

@@ -36,14 +36,14 @@ def quoted(argument: object) -> str:
     return f'"{text}"' if not re.search(r'["$`!]|\\$', text) else shlex.quote(text)
 
 
-def say(text: str, bullet: str = "", *, bold: bool = False) -> None:
+def show(text: str, bullet: str = "", *, bold: bool = False) -> None:
     """Print a paragraph, wrapped if it goes to a terminal."""
     width = min(shutil.get_terminal_size().columns, 120) if sys.stdout.isatty() else sys.maxsize
     lines = textwrap.fill(printable(text), width, initial_indent=bullet, subsequent_indent=" " * len(bullet))
     typer.secho(lines, bold=bold or None)
 
 
-def say_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Print aligned columns, with an empty line before and after."""
     from rich.cells import cell_len
 
@@ -56,45 +56,45 @@ def say_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     typer.echo()
 
 
-def say_result(*results: "Result") -> None:
+def show_result(*results: Result) -> None:
     """Print each result's verdict and findings."""
     for result in results:
-        say(result.verdict, bold=True)
+        show(result.verdict, bold=True)
         for finding in result.findings:
-            say(finding, "  - ")
+            show(finding, "  - ")
 
 
-def say_reference(check: "ReferenceCheck") -> None:
+def show_reference(check: ReferenceCheck) -> None:
     """Print the roles of the reference's columns, its classes, and what its check found."""
-    from driftnose.project.words import listing, percent
+    from driftnose.messages import listing, percent
 
     def named(role: str) -> list[str]:
         return [column.name for column in check.columns if column.role == role]
 
-    say(f"Features ({len(named('feature')):,}): {listing(named('feature'), 16)}", "  ")
-    say(f"Label: {listing(named('label'))}", "  ")
-    say(f"Id: {listing(named('id')) or 'none, so rows go by their numbers, from 1'}", "  ")
-    say(f"Notes, not used to classify: {listing(named('note'), 30) or 'none'}", "  ")
+    show(f"Features ({len(named('feature')):,}): {listing(named('feature'), 16)}", "  ")
+    show(f"Label: {listing(named('label'))}", "  ")
+    show(f"Id: {listing(named('id')) or 'none, so rows go by their numbers, from 1'}", "  ")
+    show(f"Notes, not used to classify: {listing(named('note'), 30) or 'none'}", "  ")
     doubtful = [column for column in check.columns if column.doubtful]
     for role, reason in dict.fromkeys((column.role, column.reason) for column in doubtful):
         names = [column.name for column in doubtful if (column.role, column.reason) == (role, reason)]
-        say(f"{listing(names, 10)}: {'each' if names[1:] else 'it'} {reason}, and is taken as a {role}.", "  - ")
+        show(f"{listing(names, 10)}: {'each' if names[1:] else 'it'} {reason}, and is taken as a {role}.", "  - ")
     if doubtful:
-        say("To overrule that, delete the project and run init again with --feature COLUMN or --note COLUMN.", "  ")
+        show("To overrule that, delete the project and run init again with --feature COLUMN or --note COLUMN.", "  ")
     scores = ([c.label, f"{c.rows:,}", "" if c.accuracy is None else percent(c.accuracy)] for c in check.classes)
-    say_table(["class", "rows", "accuracy"], scores)
-    say_result(check)
+    show_table(["class", "rows", "accuracy"], scores)
+    show_result(check)
 
 
-def say_next(result: "Result", project: Path, batch: str | None = None, command: str | None = None) -> None:
+def show_next(result: Result, project: Path, batch: str | None = None, command: str | None = None) -> None:
     """Print the next step with its command line. ``batch`` is given where the newest is not meant."""
     if step := result.next_step:
-        say(step.text, "Next: ")
+        show(step.text, "Next: ")
         if step.command:
             option = f" --batch {quoted(batch)}" if batch else ""
             typer.echo(f"  driftnose {command or COMMANDS[step.command].format(project=quoted(project), batch=option)}")
 
 
-def say_json(result: "Result", **more: Any) -> None:
+def show_json(result: Result, **more: Any) -> None:
     """Print a result as one JSON object, with further entries."""
     typer.echo(json.dumps(result.to_dict() | more, indent=2))

@@ -8,9 +8,9 @@ import polars as pl
 
 from driftnose.datasets import Labelled
 from driftnose.errors import InputError
-from driftnose.files import StrPath
-from driftnose.project.matching import one_spelling
-from driftnose.readers import Rows, assign_roles, read_table
+from driftnose.project.labelling.matching import one_spelling
+from driftnose.readers import TableRows, assign_roles, read_table
+from driftnose.writing.files import StrPath
 
 
 def load_batches(
@@ -66,11 +66,11 @@ def load_batches(
     return [_labelled(rows, spellings, roles.features, name) for rows, name in zip(parts, names, strict=True)]
 
 
-def _labelled(rows: Rows, spellings: dict[str, str], features: tuple[str, ...], name: str) -> Labelled:
+def _labelled(rows: TableRows, spellings: dict[str, str], features: tuple[str, ...], name: str) -> Labelled:
     if not len(rows):
         raise InputError(f"The batch {name} has no rows.")
     if rows.faults:
-        raise InputError(f"{rows.faults[0]} Rows with such a fault: {len(rows.faults):,}.")
+        raise InputError(f"{rows.faults[0]} TableRows with such a fault: {len(rows.faults):,}.")
     y = np.array([spellings[cell] for cell in rows.text.to_series()])
     if (blank := np.flatnonzero(y == "")).size:
         raise InputError(f"{rows.place(int(blank[0]))}: {rows.text.columns[0]!r} has no label. Every row needs one.")

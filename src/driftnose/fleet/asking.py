@@ -8,8 +8,8 @@ from pathlib import Path
 from driftnose.fleet.budget import share_budget
 from driftnose.fleet.running import Runner
 from driftnose.project import Analysis
-from driftnose.project.analysis import ROUND
-from driftnose.project.matching import IdIndex
+from driftnose.project.analysis.batch import ROUND
+from driftnose.project.labelling.matching import IdIndex
 
 
 @dataclass(frozen=True)
@@ -49,14 +49,14 @@ def choose(
 
 def _offer(analysis: Analysis, n: int | None, ids: list[str] | None) -> Offer:
     """Without ``n``, all that the device would ask by itself counts as open."""
-    if analysis.facts.batch is None:
+    if analysis.history.batch is None:
         return Offer()
     among = None
     if ids is not None:
-        index = IdIndex(analysis.facts.rows.ids, ids)
+        index = IdIndex(analysis.history.rows.ids, ids)
         among = [row for id in ids for row in ([index.exact[id]] if id in index.exact else index.similar(id))]
     if n is None:
         return Offer(analysis.questions(None, among))
     proposal = analysis.propose(n, among)
-    waiting = [row for row in analysis.facts.ledger.open if among is None or row in among]
+    waiting = [row for row in analysis.history.ledger.open if among is None or row in among]
     return Offer(waiting, proposal.rows, proposal.gains)

@@ -6,21 +6,21 @@ from typing import Any, Self
 
 from driftnose.checks import check_count
 from driftnose.errors import InputError
-from driftnose.files import StrPath, replacing
 from driftnose.fleet import asking, worksheet
+from driftnose.fleet.device_tables import DEVICE, ROW_NUMBER, Part, Split
 from driftnose.fleet.folder import FACTORY, Folder
 from driftnose.fleet.names import folded
-from driftnose.fleet.parts import DEVICE, ROW_NUMBER, Part, Split
 from driftnose.fleet.results import FleetAdded, FleetExport, FleetQuestions, FleetRemoved, FleetTold
 from driftnose.fleet.running import Runner
 from driftnose.fleet.status import FleetStatus, appraise
+from driftnose.messages import count, listing
 from driftnose.project import Analysis, Project, Told
-from driftnose.project.facts import Progress
-from driftnose.project.intake import Source, as_table
-from driftnose.project.matching import label_key, nearest
-from driftnose.project.words import count, listing
-from driftnose.project.worksheet import find_columns
-from driftnose.sheets import write_sheet
+from driftnose.project.analysis.history import Progress
+from driftnose.project.intake.measurements import Source, as_table
+from driftnose.project.labelling.matching import label_key, nearest
+from driftnose.project.labelling.worksheet import find_columns
+from driftnose.writing.files import StrPath, replacing
+from driftnose.writing.sheets import write_sheet
 
 
 class Fleet:
@@ -240,7 +240,7 @@ class Fleet:
 def _model(analysis: Analysis) -> tuple[bytes, bool]:
     from driftnose.interop.onnx import to_onnx
 
-    return to_onnx(analysis.run), analysis.facts.batch is None or analysis.stop_reason is not None
+    return to_onnx(analysis.run), analysis.history.batch is None or analysis.stop_reason is not None
 
 
 def _named(split: Split, runner: Runner) -> dict[str, Part]:

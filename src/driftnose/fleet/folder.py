@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import TypeVar
 
 from driftnose.errors import DriftnoseError, InputError
-from driftnose.files import replacing
+from driftnose.fleet.device_tables import DEVICE
 from driftnose.fleet.names import device_name, file_stem, folded
-from driftnose.fleet.parts import DEVICE
+from driftnose.messages import listing
 from driftnose.project import Project, ProjectError, Settings
-from driftnose.project.words import listing
 from driftnose.readers import Table
+from driftnose.writing.files import replacing
 
 T = TypeVar("T")
 

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 import polars as pl
 
 from driftnose.errors import InputError
-from driftnose.project.matching import IdIndex
+from driftnose.project.labelling.matching import IdIndex
 
 MAX_BYTES = 80  # with every byte escaped, and SQLite's "-journal", this still fits a file name's 255
 _UNSAFE = re.compile(r"^(?=(con|prn|aux|nul|(com|lpt)[\d¹²³]) *(\.|$)).|^[-. ]|[. ]$|[^\w. -]", re.IGNORECASE)

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
+from driftnose.messages import count, listing
 from driftnose.project import Added, Questions, Removed, Result, Step, Told
-from driftnose.project.results import left_out
-from driftnose.project.words import count, listing
+from driftnose.project.results.steps import left_out
 
 T = TypeVar("T")
 
@@ -29,7 +29,7 @@ def gathered(notes: Iterable[tuple[str, str]], most: int = SHOWN) -> list[str]:
 
 
 @dataclass(frozen=True)
-class FleetResult(Result, Generic[T]):
+class FleetResult[T](Result):
     """The base of a fleet's results.
 
     Attributes

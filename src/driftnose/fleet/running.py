@@ -8,8 +8,8 @@ from typing import TypeVar
 
 from driftnose.errors import DriftnoseError, MissingExtraError
 from driftnose.parallel import run_jobs
-from driftnose.project import Analysis, Facts, Project, UnknownLabelError
-from driftnose.project.facts import Progress
+from driftnose.project import Analysis, BatchHistory, Project, UnknownLabelError
+from driftnose.project.analysis.history import Progress
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -53,11 +53,11 @@ class Runner:
     ) -> Iterator[tuple[str, T]]:
         """Have workers apply each device's ``work`` to its analysis, and yield the results as they come."""
 
-        def jobs() -> Iterator[tuple[str, Work[T], Facts]]:
+        def jobs() -> Iterator[tuple[str, Work[T], BatchHistory]]:
             for device in work:
                 job = None
                 with self.isolating(device):
-                    job = device, work[device], Project(paths[device]).facts(batch)
+                    job = device, work[device], Project(paths[device]).batch_history(batch)
                 if job:
                     yield job
 
@@ -75,10 +75,10 @@ class Runner:
             self.progress(done, total)
 
 
-def _analyse(job: tuple[str, Work[T], Facts]) -> tuple[dict[str, tuple[T, dict[str, bytes]]], dict[str, str]]:
-    device, work, facts = job
+def _analyse[T](job: tuple[str, Work[T], BatchHistory]) -> tuple[dict[str, tuple[T, dict[str, bytes]]], dict[str, str]]:
+    device, work, history = job
     runner, results = Runner(), {}
     with runner.isolating(device):
-        analysis = Analysis(facts)
+        analysis = Analysis(history)
         results[device] = work(analysis), analysis.derived
     return results, runner.failures

@@ -6,9 +6,9 @@ import polars as pl
 
 from driftnose.fleet.budget import levelled
 from driftnose.fleet.results import FleetResult
+from driftnose.messages import count, percent
 from driftnose.project import Analysis, Status, Step
-from driftnose.project.analysis import ROUND
-from driftnose.project.words import count, percent
+from driftnose.project.analysis.batch import ROUND
 
 _COPIED = {
     "batch": pl.String,

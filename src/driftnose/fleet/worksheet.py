@@ -4,17 +4,17 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from driftnose import files
 from driftnose.errors import DriftnoseError, InputError
+from driftnose.fleet.device_tables import DEVICE, DEVICE_KEY, Split
 from driftnose.fleet.folder import OPTIONS, Folder
 from driftnose.fleet.names import device_key
-from driftnose.fleet.parts import DEVICE, DEVICE_KEY, Split
 from driftnose.project import Project, Questions, worksheet_columns
-from driftnose.project.matching import BLANKS, label_key
+from driftnose.project.labelling.matching import BLANKS, label_key
+from driftnose.project.labelling.worksheet import KEY, find_columns
 from driftnose.project.outputs import SHEET_SUFFIXES
-from driftnose.project.worksheet import KEY, find_columns
 from driftnose.readers import Table, name_key, read_table
-from driftnose.readers.table import file_hash
+from driftnose.readers.tables.table import file_hash
+from driftnose.writing import files
 
 
 def columns(asked: Mapping[str, Questions]) -> dict[str, list[str]]:

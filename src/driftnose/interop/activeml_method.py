@@ -65,7 +65,7 @@ class ActiveMLMethod:
         kind, parameters, with_reference = STRATEGIES[name.lower()]
         return cls(getattr(import_extra("skactiveml.pool", "activeml"), kind)(**parameters), None, with_reference)
 
-    def start(self, task: Task) -> "_Pool":
+    def start(self, task: Task) -> _Pool:
         """Scale the rows."""
         return _Pool(self, task)
 
@@ -81,7 +81,7 @@ class _Pool:
         self.X = np.vstack([batch[self.order], reference])
         self.y = np.concatenate([np.full(len(batch), np.nan), task.y_reference])
 
-    def fit(self, answers: Answers) -> "_Model":
+    def fit(self, answers: Answers) -> _Model:
         return _Model(self, answers)
 
 

@@ -40,7 +40,7 @@ class PatternView:
     axes: Floats | None
 
     @classmethod
-    def fit_transform(cls, X: Floats, weights: Floats, scale: Scale) -> tuple["PatternView", Floats]:
+    def fit_transform(cls, X: Floats, weights: Floats, scale: Scale) -> tuple[PatternView, Floats]:
         """The view that standardises these weighted rows, and their patterns."""
         raw, shares = _raw_patterns(X, scale), weights / weights.sum(dtype=float)
         mean = (shares @ raw).astype(np.float32)

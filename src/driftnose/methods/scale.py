@@ -36,7 +36,7 @@ class Scale:
     sizes: Floats
 
     @classmethod
-    def of(cls, X: Floats, origin: Floats) -> "Scale":
+    def of(cls, X: Floats, origin: Floats) -> Scale:
         sizes = np.abs((X - origin).T, order="C")
         sizes.sort(axis=1)
         non_zero = np.count_nonzero(sizes, axis=1)

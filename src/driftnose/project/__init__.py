@@ -1,18 +1,18 @@
 """One instrument's history in one SQLite file, and the workflow over it."""
 
-from driftnose.project.analysis import Analysis, Proposal
-from driftnose.project.database import FORMAT_VERSION, ProjectError
-from driftnose.project.facts import Facts
-from driftnose.project.intake import read_measurements
-from driftnose.project.ledger import Action, Ledger
-from driftnose.project.matching import UnknownLabelError
+from driftnose.project.analysis.batch import Analysis, Proposal
+from driftnose.project.analysis.history import BatchHistory
+from driftnose.project.analysis.reference import ReferenceCheck
+from driftnose.project.intake.measurements import read_measurements
+from driftnose.project.labelling.matching import UnknownLabelError
+from driftnose.project.labelling.worksheet import worksheet_columns
 from driftnose.project.project import Project
-from driftnose.project.records import Batch, Event, Input, Rows, Settings, Unreadable
-from driftnose.project.reference import ReferenceCheck
-from driftnose.project.results import Added, Change, Predictions, Question, Questions, Removed, Standards, Told
-from driftnose.project.status import Drift, Status
-from driftnose.project.words import Result, Step
-from driftnose.project.worksheet import worksheet_columns
+from driftnose.project.results.messages import Result, Step
+from driftnose.project.results.status import Drift, Status
+from driftnose.project.results.steps import Added, Change, Predictions, Question, Questions, Removed, Standards, Told
+from driftnose.project.storage.database import FORMAT_VERSION, ProjectError
+from driftnose.project.storage.ledger import Action, Ledger
+from driftnose.project.storage.records import Batch, Event, Input, Rows, Settings, Unreadable
 
 __all__ = [
     "FORMAT_VERSION",
@@ -20,10 +20,10 @@ __all__ = [
     "Added",
     "Analysis",
     "Batch",
+    "BatchHistory",
     "Change",
     "Drift",
     "Event",
-    "Facts",
     "Input",
     "Ledger",
     "Predictions",

@@ -9,17 +9,17 @@ from typing import Any
 
 import polars as pl
 
-from driftnose import files
 from driftnose.errors import InputError
-from driftnose.project import worksheet
-from driftnose.project.matching import BLANKS, Vocabulary, label_key
-from driftnose.project.records import Batch, Event, Rows, Settings
+from driftnose.project.labelling import worksheet
+from driftnose.project.labelling.matching import BLANKS, Vocabulary, label_key
 from driftnose.project.session import Session
-from driftnose.project.store import REFERENCE, Store
+from driftnose.project.storage.records import Batch, Event, Rows, Settings
+from driftnose.project.storage.store import REFERENCE, Store
 from driftnose.readers import Table, name_key, read_table
-from driftnose.readers.names import feature_names
-from driftnose.readers.table import file_hash
-from driftnose.sheets import write_sheet
+from driftnose.readers.columns.names import feature_names
+from driftnose.readers.tables.table import file_hash
+from driftnose.writing import files
+from driftnose.writing.sheets import write_sheet
 
 SHEET_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
 
@@ -74,10 +74,10 @@ def _has_untold_answers(session: Session, store: Store, table: Table) -> bool:
             if (column.filter(blank) != "").any():
                 raise InputError(f"Its column {column.name!r} is filled in where {found['label']!r} is not.")
     said = worksheet.sheet_answers(lines, locator, Vocabulary(store.classes()), False)
-    for batch, wishes in said.wishes.items():
+    for batch, states in said.states.items():
         ledger = store.ledger(batch.number)
         past = set(ledger.changes)
-        if any(wish != ledger.state(row) and (row, *wish) not in past for row, wish in wishes.items()):
+        if any(state != ledger.state(row) and (row, *state) not in past for row, state in states.items()):
             return True
     return False
 

@@ -4,21 +4,21 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from driftnose.checks import check_fraction, check_rows
-from driftnose.project import adding, answering, outputs, worksheet
-from driftnose.project.intake import Source, as_table, read_measurements, take_batch
-from driftnose.project.ledger import SKIP, WITHDRAW, Wish
-from driftnose.project.matching import Vocabulary
-from driftnose.project.results import Added, Predictions, Questions, Removed, Standards, Told
-from driftnose.project.status import Status
-from driftnose.project.view import ProjectView
-from driftnose.recalibration.loop import TARGET_ACCURACY
-from driftnose.sheets import write_sheet
+from driftnose.project import outputs
+from driftnose.project.intake.measurements import Source, as_table, read_measurements, take_batch
+from driftnose.project.intake.operations import IntakeOperations
+from driftnose.project.labelling import answering, worksheet
+from driftnose.project.labelling.matching import Vocabulary
+from driftnose.project.results.status import Status
+from driftnose.project.results.steps import Predictions, Questions, Standards, Told
+from driftnose.project.storage.ledger import SKIP, WITHDRAW, RowState
+from driftnose.writing.sheets import write_sheet
 
 
-class Project(ProjectView):
+class Project(IntakeOperations):
     """One instrument's history in one file, and the workflow over it. ``Project(path)`` opens an existing one.
 
     Each method is one transaction and sees all that other processes have committed. Nothing needs closing, and
@@ -28,6 +28,7 @@ class Project(ProjectView):
     Examples
     --------
     >>> import tempfile
+    >>> from pathlib import Path
     >>> from driftnose.datasets import write_example
     >>> with tempfile.TemporaryDirectory() as name:
     ...     folder = Path(name)
@@ -39,59 +40,11 @@ class Project(ProjectView):
     'Recorded 10 answers.'
     """
 
-    @classmethod
-    def create(
-        cls,
-        path: str | PathLike[str],
-        reference: Source,
-        label: str | None = None,
-        id: str | None = None,
-        *,
-        features: Sequence[str] = (),
-        notes: Sequence[str] = (),
-        method: str = "default",
-        seed: int = 0,
-        target_accuracy: float = TARGET_ACCURACY,
-    ) -> Self:
-        """Start a project from labelled measurements. An existing file is never overwritten.
-
-        ``label``, ``id``, ``features`` and ``notes`` name columns, as in ``driftnose.readers.assign_roles``.
-        """
-        adding.create(Path(path), reference, label, id, features, notes, method, seed, target_accuracy)
-        return cls(path)
-
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """Make the steps in a ``with`` block one change, which is taken back if the block raises."""
         with self._session.write():
             yield
-
-    def add(
-        self,
-        table: Source,
-        name: str | None = None,
-        *,
-        into: str | None = None,
-        labels: bool = True,
-        new_classes: Iterable[str] = (),
-        id: str | None = None,
-        label: str | None = None,
-    ) -> Added:
-        """Add measurements as a new batch, called ``name`` or after the file, or append them to the batch ``into``.
-
-        The table's labels count as answers, unless ``labels`` is false. ``id`` and ``label`` name those columns if
-        they differ from the reference's. Measurements that the project already has are not added again.
-        """
-        settings = self.settings
-        intake = take_batch(read_measurements(table, settings), settings, id, label, labels=labels)
-        return adding.add(self._session, intake, name, into, new_classes)
-
-    def remove(self, batch: str) -> Removed:
-        """Take out a batch that was added by mistake. Its answers stay in the history, but no longer count."""
-        with self._session.write() as store:
-            found = store.batch(batch)
-            store.remove(found.number)
-        return Removed(found.name, found.rows, found.answers)
 
     def ask(self, n: int | None = None, batch: str | None = None, among: Source | list[str] | None = None) -> Questions:
         """Choose rows to label, and record them as open questions. Those that are still open come first.
@@ -105,7 +58,7 @@ class Project(ProjectView):
         """
         listed = None if among is None or isinstance(among, list) else as_table(among)
         with self._session.write() as store, self._session.analysis(batch) as analysis:
-            found, rows, allowed = store.batch(batch), analysis.facts.rows, None
+            found, rows, allowed = store.batch(batch), analysis.history.rows, None
             if listed is not None:
                 allowed = worksheet.listed_rows(listed, store, found, rows)
             elif isinstance(among, list):
@@ -117,7 +70,7 @@ class Project(ProjectView):
         """Draw ``n`` random rows to label. Their answers score the model in ``status``, and never teach it."""
         with self._session.write() as store, self._session.analysis(batch) as analysis:
             found, chosen = store.batch(batch), analysis.audit_questions(n)
-            return Questions(found.name, answering.pose(store, found, analysis.facts.rows, chosen, audit=True))
+            return Questions(found.name, answering.pose(store, found, analysis.history.rows, chosen, audit=True))
 
     def pose(self, rows: Sequence[int], batch: str | None = None) -> Questions:
         """Record questions that were chosen elsewhere, by position, such as the rows of a ``Proposal``.
@@ -144,8 +97,8 @@ class Project(ProjectView):
         """
         with self._session.write() as store:
             classes = Vocabulary(store.classes(), new_classes)
-            wishes = {id: (classes.required(label, str(id)), False) for id, label in answers.items()}
-            return self._grant(wishes, batch, source)
+            states = {id: (classes.required(label, str(id)), False) for id, label in answers.items()}
+            return self._set_states(states, batch, source)
 
     def tell_sheet(
         self, sheet: Source, batch: str | None = None, *, new_classes: Iterable[str] = (), only_open: bool = False
@@ -163,21 +116,21 @@ class Project(ProjectView):
             said = worksheet.sheet_answers(lines, locator, Vocabulary(store.classes(), new_classes), only_open)
             changes = [
                 change
-                for found, wishes in said.wishes.items()
-                for change in answering.grant(store, found, locator.rows_of(found.number), wishes, table.name)
+                for found, states in said.states.items()
+                for change in answering.set_states(store, found, locator.rows_of(found.number), states, table.name)
             ]
-        names = tuple(found.name for found in said.wishes or [locator.default])
-        unchanged = sum(map(len, said.wishes.values())) - len(changes)
+        names = tuple(found.name for found in said.states or [locator.default])
+        unchanged = sum(map(len, said.states.values())) - len(changes)
         outdated, remarks = tuple(said.outdated), tuple(table.remarks)
         return Told(names, tuple(changes), unchanged, said.blank, said.passed_over, outdated, remarks)
 
     def skip(self, ids: str | Iterable[str], batch: str | None = None, *, source: str = "") -> Told:
         """Give up samples that are lost. They are not asked again, and the next ``ask`` offers others."""
-        return self._grant(dict.fromkeys([ids] if isinstance(ids, str) else ids, SKIP), batch, source)
+        return self._set_states(dict.fromkeys([ids] if isinstance(ids, str) else ids, SKIP), batch, source)
 
     def withdraw(self, ids: str | Iterable[str], batch: str | None = None, *, source: str = "") -> Told:
         """Take back answers or skips. A row that had been asked is an open question again."""
-        return self._grant(dict.fromkeys([ids] if isinstance(ids, str) else ids, WITHDRAW), batch, source)
+        return self._set_states(dict.fromkeys([ids] if isinstance(ids, str) else ids, WITHDRAW), batch, source)
 
     def undo(self, batch: str | None = None, *, source: str = "") -> Told:
         """Take back the batch's last answer, correction, skip or withdrawal. Each call goes one further back."""
@@ -214,16 +167,12 @@ class Project(ProjectView):
         self.check_output(path)
         write_sheet(path, worksheet.worksheet_columns(questions.questions), bom=not "".join(self.classes).isascii())
 
-    def dump(self, folder: str | PathLike[str]) -> list[Path]:
-        """Write all that the project holds as CSV files, into a folder that is new or empty."""
-        return outputs.dump(self._session, Path(folder))
-
-    def _grant(self, wishes: Mapping[str, Wish], batch: str | None, source: str) -> Told:
+    def _set_states(self, states: Mapping[str, RowState], batch: str | None, source: str) -> Told:
         with self._session.write() as store:
             found = store.batch(batch)
-            if batch is None and WITHDRAW not in wishes.values():
-                answering.check_batch_meant(store, found, (str(id).strip() for id in wishes))
+            if batch is None and WITHDRAW not in states.values():
+                answering.check_batch_meant(store, found, (str(id).strip() for id in states))
             rows = self._session.rows(store, found.number)
-            by_row = dict(zip(answering.find_rows(found, rows, wishes), wishes.values(), strict=True))
-            changes = answering.grant(store, found, rows, by_row, source)
+            by_row = dict(zip(answering.find_rows(found, rows, states), states.values(), strict=True))
+            changes = answering.set_states(store, found, rows, by_row, source)
         return Told((found.name,), tuple(changes), len(by_row) - len(changes))

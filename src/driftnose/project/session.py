@@ -6,11 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 from threading import RLock
 
-from driftnose.project import cache, database
-from driftnose.project.analysis import Analysis
-from driftnose.project.facts import Progress, read_facts
-from driftnose.project.records import Rows
-from driftnose.project.store import Store
+from driftnose.project.analysis.batch import Analysis
+from driftnose.project.analysis.history import Progress, read_history
+from driftnose.project.storage import cache, database
+from driftnose.project.storage.records import Rows
+from driftnose.project.storage.store import Store
 
 
 class Session:
@@ -74,8 +74,8 @@ class Session:
                     analysis.update(store.ledger(batch.number), tuple(store.classes()))
                 else:
                     self._analysis = None
-                    analysis = Analysis(read_facts(store, batch, self.rows(store, batch.number), self.progress))
-                    analysis.facts = replace(analysis.facts, earlier=(), checkpoint=None)
+                    analysis = Analysis(read_history(store, batch, self.rows(store, batch.number), self.progress))
+                    analysis.history = replace(analysis.history, earlier=(), checkpoint=None)
                 self._analysis = identity, analysis
             yield analysis
             self.keep(analysis.derived)

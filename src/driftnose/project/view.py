@@ -6,15 +6,15 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
-from driftnose.project import cache
-from driftnose.project.answering import find_rows
-from driftnose.project.facts import Facts, Progress, read_facts
-from driftnose.project.ledger import Ledger
-from driftnose.project.records import Batch, Event, Input, Rows, Settings
-from driftnose.project.reference import ReferenceCheck, check_reference
+from driftnose.project.analysis.history import BatchHistory, Progress, read_history
+from driftnose.project.analysis.reference import ReferenceCheck, check_reference
+from driftnose.project.labelling.answering import find_rows
+from driftnose.project.results.status import Drift
 from driftnose.project.session import Session
-from driftnose.project.status import Drift
-from driftnose.project.store import REFERENCE
+from driftnose.project.storage import cache
+from driftnose.project.storage.ledger import Ledger
+from driftnose.project.storage.records import Batch, Event, Input, Rows, Settings
+from driftnose.project.storage.store import REFERENCE
 from driftnose.recalibration import Recalibration
 
 
@@ -117,7 +117,7 @@ class ProjectView:
         with self._session.read() as store:
             found = store.batch(batch)
         with self._session.analysis(found.name) as analysis:
-            rows, run = analysis.facts.rows, analysis.run
+            rows, run = analysis.history.rows, analysis.run
             probabilities = run.predict_proba(rows.X[find_rows(found, rows, id)])[0]
             return {str(run.classes_[i]): float(probabilities[i]) for i in (-probabilities).argsort(kind="stable")}
 
@@ -130,12 +130,12 @@ class ProjectView:
             _ = analysis.run.predictor  # fitted before the copy, so that the work is kept
             return copy(analysis.run)
 
-    def facts(self, batch: str | None = None) -> Facts:
+    def batch_history(self, batch: str | None = None) -> BatchHistory:
         """What an ``Analysis`` of the batch needs, ready to be pickled and sent to another machine."""
         with self._session.read() as store:
             found = store.batch(batch, or_reference=True)
-            facts = read_facts(store, found, store.rows(found.number))
-            return replace(facts, earlier=tuple(facts.earlier))
+            history = read_history(store, found, store.rows(found.number))
+            return replace(history, earlier=tuple(history.earlier))
 
     def keep(self, derived: Mapping[str, bytes]) -> None:
         """Cache the ``derived`` data of an ``Analysis``. It does no harm if the project has changed meanwhile."""

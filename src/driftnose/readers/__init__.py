@@ -8,19 +8,19 @@ a time series.
 ``roles = assign_roles(table, label=…, id=…, features=…, notes=…)`` says which columns are ``roles.features``,
 ``roles.id``, ``roles.label`` and ``roles.notes``. ``roles.columns`` has the reason for each.
 
-``rows = table.extract(features, text=[id, label])`` reads the rows in one pass. `Rows` has ``X`` (float64), ``text``
-(as typed), ``place(row)`` for messages, ``remarks`` to show, and ``faults``: the rows that have an empty or
-unreadable reading. Those rows stay in ``X`` with NaN, and ``good`` masks them.
+``rows = table.extract(features, text=[id, label])`` reads the rows in one pass. `TableRows` has ``X`` (float64),
+``text`` (as typed), ``place(row)`` for messages, ``remarks`` to show, and ``faults``: the rows that have an
+empty or unreadable reading. Those rows stay in ``X`` with NaN, and ``good`` masks them.
 
-``read_dat(path or bytes)`` gives the arrays of a UCI file directly. Tables are written by `driftnose.sheets`.
+``read_dat(path or bytes)`` gives the arrays of a UCI file directly. Tables are written by `driftnose.writing.sheets`.
 """
 
-from driftnose.readers.dat import UCI_FEATURES, Dat, read_dat
+from driftnose.readers.columns.names import name_key
+from driftnose.readers.columns.roles import Column, Roles, assign_roles
 from driftnose.readers.formats import read_recordings, read_table
-from driftnose.readers.names import name_key
-from driftnose.readers.roles import Column, Roles, assign_roles
-from driftnose.readers.rows import Fault, Rows
-from driftnose.readers.table import Table
+from driftnose.readers.tables.dat import UCI_FEATURES, Dat, read_dat
+from driftnose.readers.tables.rows import Fault, TableRows
+from driftnose.readers.tables.table import Table
 
 __all__ = [
     "UCI_FEATURES",
@@ -28,8 +28,8 @@ __all__ = [
     "Dat",
     "Fault",
     "Roles",
-    "Rows",
     "Table",
+    "TableRows",
     "assign_roles",
     "name_key",
     "read_dat",

@@ -4,12 +4,12 @@ from io import BytesIO, TextIOWrapper
 from pathlib import Path
 
 from driftnose.errors import InputError
-from driftnose.files import StrPath
-from driftnose.readers.dat import DatTable, is_dat
-from driftnose.readers.delimited import DelimitedTable
-from driftnose.readers.frames import parquet_table
-from driftnose.readers.recordings import Progress, RecordingsTable
-from driftnose.readers.table import Table
+from driftnose.readers.recordings.folder import Progress, RecordingsTable
+from driftnose.readers.tables.dat import DatTable, is_dat
+from driftnose.readers.tables.delimited import DelimitedTable
+from driftnose.readers.tables.frames import parquet_table
+from driftnose.readers.tables.table import Table
+from driftnose.writing.files import StrPath
 
 _OTHER_FORMATS = (".xls", ".xlsb", ".ods", ".numbers", ".zip", ".gz", ".json", ".mat", ".pdf", ".docx", ".db")
 
@@ -55,7 +55,7 @@ def read_table(
     if path.is_dir() or suffix in (".nos", ".bmerawdata"):
         return RecordingsTable(path, decimal=decimal, encoding=encoding, folder_labels=folder_labels, progress=progress)
     if suffix in (".xlsx", ".xlsm"):
-        from driftnose.readers.workbook import WorkbookTable
+        from driftnose.readers.tables.workbook import WorkbookTable
 
         return WorkbookTable(path, decimal, sheet)
     if suffix in (".parquet", ".pq"):

@@ -26,7 +26,7 @@ class Experience:
     memory: Memory
 
     @classmethod
-    def of_reference(cls, X: Any, y: Any) -> "Experience":
+    def of_reference(cls, X: Any, y: Any) -> Experience:
         """Check a reference and its labels."""
         columns, values = Columns.of_reference(X)
         classes, codes = np.unique(check_labels(y, np.arange(len(values))), return_inverse=True)
@@ -41,7 +41,7 @@ class Experience:
         return buffer.getvalue()
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "Experience":
+    def from_bytes(cls, data: bytes) -> Experience:
         """The inverse of ``to_bytes``."""
         arrays = dict(np.load(io.BytesIO(data), allow_pickle=False))
         names, classes = json.loads(arrays.pop("names").item())

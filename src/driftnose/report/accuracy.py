@@ -2,8 +2,8 @@
 
 import math
 
+from driftnose.messages import count, percent
 from driftnose.project import Project
-from driftnose.project.words import count, percent
 from driftnose.report.svg import WIDTH, Axis, Plot
 
 

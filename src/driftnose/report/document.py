@@ -2,15 +2,15 @@
 
 from datetime import UTC, datetime
 
-from driftnose.files import StrPath, replacing
 from driftnose.project import Project, ProjectError
-from driftnose.project.cache import program_version
+from driftnose.project.storage.cache import program_version
 from driftnose.report.accuracy import plot_accuracy
 from driftnose.report.map import plot_map
 from driftnose.report.palette import project_palette
 from driftnose.report.sensors import plot_drift
-from driftnose.report.tables import Outcome, record
+from driftnose.report.tables import BatchOutcome, record
 from driftnose.report.templating import templates
+from driftnose.writing.files import StrPath, replacing
 
 ATTEMPTS = 3
 
@@ -18,7 +18,7 @@ templates.globals.update(
     plot_accuracy=plot_accuracy,
     plot_drift=plot_drift,
     plot_map=plot_map,
-    outcome_of=Outcome.of,
+    outcome_of=BatchOutcome.of,
     record_of=record,
     program_version=program_version,
 )

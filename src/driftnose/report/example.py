@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from driftnose.datasets import write_example
-from driftnose.files import StrPath
 from driftnose.project import Project
+from driftnose.writing.files import StrPath
 
 
 def example_project(folder: StrPath) -> Project:

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median
 
+from driftnose.messages import count, listing
 from driftnose.project import Drift, Project
-from driftnose.project.words import count, listing
-from driftnose.readers.names import FEATURE_KINDS
-from driftnose.readers.vocabulary import names_a_sensor
+from driftnose.readers.columns.names import FEATURE_KINDS
+from driftnose.readers.columns.vocabulary import names_a_sensor
 from driftnose.report.svg import WIDTH, Axis, Plot
 
 SHOWN = 32
@@ -26,7 +26,7 @@ class Sensor:
     fault: str
 
     @classmethod
-    def of(cls, drift: Drift, features: Sequence[str]) -> "Sensor":
+    def of(cls, drift: Drift, features: Sequence[str]) -> Sensor:
         """Sum up the drift of a sensor's features."""
         shifts, own = [drift.shifts[name] for name in features], set(features)
         fault = "stuck" if own & {*drift.stuck} else "saturated" if own & {*drift.saturated} else ""

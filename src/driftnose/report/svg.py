@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 from driftnose.errors import InputError
-from driftnose.files import StrPath, replacing
 from driftnose.report.templating import templates
+from driftnose.writing.files import StrPath, replacing
 
 WIDTH = 860
 

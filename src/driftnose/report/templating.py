@@ -6,7 +6,7 @@ from datetime import datetime
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from rich.cells import cell_len, set_cell_size
 
-from driftnose.project.words import count, listing, percent
+from driftnose.messages import count, listing, percent
 
 LOADER = ChoiceLoader([PackageLoader("driftnose.report", folder) for folder in ("templates", "static")])
 

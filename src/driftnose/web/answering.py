@@ -3,19 +3,19 @@
 from starlette.responses import Response
 
 from driftnose.errors import InputError
+from driftnose.web.request import PageRequest
 from driftnose.web.views import show
-from driftnose.web.visit import Visit
 
 SOURCE = "page"
 
 
-def ask(visit: Visit) -> Response:
+def ask(visit: PageRequest) -> Response:
     """Open so many questions, or as many as are worth a label."""
     questions = visit.project.ask(visit.whole_number("n"), visit.batch)
     return show(visit, "label", None if questions.questions else questions)
 
 
-def audit(visit: Visit) -> Response:
+def audit(visit: PageRequest) -> Response:
     """Open questions on random rows, whose answers score the model."""
     if not (n := visit.whole_number("n")):
         raise InputError("Say how many samples to draw for the audit.")
@@ -23,7 +23,7 @@ def audit(visit: Visit) -> Response:
     return show(visit, "label")
 
 
-def answer(visit: Visit) -> Response:
+def answer(visit: PageRequest) -> Response:
     """Label one sample."""
     label = visit["label"]
     new = [label] if visit["new"] and label.strip() else []
@@ -33,7 +33,7 @@ def answer(visit: Visit) -> Response:
     return show(visit, "label", told)
 
 
-def skip(visit: Visit) -> Response:
+def skip(visit: PageRequest) -> Response:
     """Give up one sample."""
     with visit.project.transaction():
         told = visit.project.skip(visit["sample"], visit.batch, source=SOURCE)
@@ -41,12 +41,12 @@ def skip(visit: Visit) -> Response:
     return show(visit, "label", told)
 
 
-def withdraw(visit: Visit) -> Response:
+def withdraw(visit: PageRequest) -> Response:
     """Take back one sample's answer or skip."""
     return show(visit, "label", visit.project.withdraw(visit["sample"], visit.batch, source=SOURCE))
 
 
-def undo(visit: Visit) -> Response:
+def undo(visit: PageRequest) -> Response:
     """Take back the last change, provided that it is the one which the user saw."""
     with visit.project.transaction():
         told = visit.project.undo(visit.batch, source=SOURCE)
@@ -55,7 +55,7 @@ def undo(visit: Visit) -> Response:
     return show(visit, "label", told)
 
 
-def set_target(visit: Visit) -> Response:
+def set_target(visit: PageRequest) -> Response:
     """Change the accuracy at which labels are enough."""
     if not 0 < (target := visit.number("target") or 0) <= 100:
         raise InputError("The target must be above 0% and at most 100%.")
@@ -63,7 +63,7 @@ def set_target(visit: Visit) -> Response:
     return show(visit, "label")
 
 
-def _keep_asking(visit: Visit) -> None:
+def _keep_asking(visit: PageRequest) -> None:
     """Open one more question, if none is open and more labels are needed."""
     if not visit.project.ledger(visit.batch).open and not visit.project.status(visit.batch).enough:
         visit.project.ask(1, visit.batch)

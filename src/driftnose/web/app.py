@@ -17,11 +17,11 @@ from driftnose.errors import DriftnoseError
 from driftnose.project import UnknownLabelError
 from driftnose.readers.limits import MAX_COLUMNS
 from driftnose.web import answering, importing, views
+from driftnose.web.request import PageRequest, pages
 from driftnose.web.uploads import TooLargeError
-from driftnose.web.visit import Visit, pages
 from driftnose.web.workspace import Workspace
 
-Handler = Callable[[Visit], Response]
+Handler = Callable[[PageRequest], Response]
 
 MAX_FORM_BYTES = 2_000_000
 SHEETS = (".csv", ".xlsx")
@@ -59,7 +59,7 @@ def create_app(workspace: Workspace) -> Starlette:
         async def respond(request: Request) -> Response:
             async with request.form(max_files=0, max_fields=MAX_COLUMNS + 100) as form:
                 fields = [(name, str(value)) for name, value in request.query_params.multi_items() + form.multi_items()]
-            return await run_in_threadpool(handler, Visit(workspace, ImmutableMultiDict(fields)))
+            return await run_in_threadpool(handler, PageRequest(workspace, ImmutableMultiDict(fields)))
 
         return respond
 
@@ -74,7 +74,7 @@ def create_app(workspace: Workspace) -> Starlette:
         cause = re.sub(temporary, "", str(error)) or "There was not enough memory for that."
         if isinstance(error, UnknownLabelError):
             cause += " If it is a new class, add it as one."
-        url = Visit(workspace, ImmutableMultiDict()).url
+        url = PageRequest(workspace, ImmutableMultiDict()).url
         html = pages.get_template("refusal.html").render(cause=cause, url=url, workspace=workspace)
         return HTMLResponse(html, 413 if isinstance(error, TooLargeError) else 400)
 

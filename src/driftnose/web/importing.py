@@ -7,18 +7,18 @@ from starlette.responses import PlainTextResponse, Response
 from driftnose.errors import InputError
 from driftnose.project import Project, read_measurements
 from driftnose.readers import Table, assign_roles, read_table
+from driftnose.web.request import PageRequest
 from driftnose.web.views import show
-from driftnose.web.visit import Visit
 
 READING = ("encoding", "decimal", "sheet")
 
 
-def begin_upload(visit: Visit) -> Response:
+def begin_upload(visit: PageRequest) -> Response:
     """Give the key under which the browser then sends each file."""
     return PlainTextResponse(visit.workspace.uploads.begin(visit.whole_number("size") or 0))
 
 
-def review(visit: Visit) -> Response:
+def review(visit: PageRequest) -> Response:
     """Show the role of each column of an uploaded reference, to be confirmed."""
     table = _reference(visit)
     kept = {name: visit[name] for name in ("upload", *READING)}
@@ -26,7 +26,7 @@ def review(visit: Visit) -> Response:
     return visit.page("columns", visit.url("/"), revision=revision, table=table, roles=assign_roles(table), kept=kept)
 
 
-def start(visit: Visit) -> Response:
+def start(visit: PageRequest) -> Response:
     """Start the project. Only the columns whose ticks the user changed overrule the readers."""
     table, label, id = _reference(visit), visit["label"], visit["id_column"] or None
     if not label:
@@ -39,7 +39,7 @@ def start(visit: Visit) -> Response:
     return show(visit, "reference")
 
 
-def add(visit: Visit) -> Response:
+def add(visit: PageRequest) -> Response:
     """Add an upload as a new batch, or to the end of one."""
     project, path = visit.project, visit.workspace.uploads.path(visit["upload"])
     table = read_measurements(path, project.settings, folder_labels=bool(visit["folder_labels"]), **_reading(visit))
@@ -55,7 +55,7 @@ def add(visit: Visit) -> Response:
     return show(visit, "overview", added)
 
 
-def add_example(visit: Visit) -> Response:
+def add_example(visit: PageRequest) -> Response:
     """In the demo, add the second simulated batch."""
     if not visit.workspace.laboratory:
         raise InputError("Only the demo has an example batch.")
@@ -64,7 +64,7 @@ def add_example(visit: Visit) -> Response:
     return show(visit, "overview", added)
 
 
-def tell_sheet(visit: Visit) -> Response:
+def tell_sheet(visit: PageRequest) -> Response:
     """Take the answers from an uploaded worksheet."""
     table = read_table(visit.workspace.uploads.path(visit["upload"]), **_reading(visit))
     told = visit.project.tell_sheet(table, visit.batch, new_classes=_new_classes(visit))
@@ -74,20 +74,20 @@ def tell_sheet(visit: Visit) -> Response:
     return show(visit, "label", told)
 
 
-def remove(visit: Visit) -> Response:
+def remove(visit: PageRequest) -> Response:
     """Take out the batch that the form names."""
     removed = visit.project.remove(visit["batch"])
     visit.batch = next((batch.name for batch in reversed(visit.project.batches())), None)
     return show(visit, "overview", removed)
 
 
-def _reference(visit: Visit) -> Table:
+def _reference(visit: PageRequest) -> Table:
     return read_table(visit.workspace.uploads.path(visit["upload"]), folder_labels=True, **_reading(visit))
 
 
-def _reading(visit: Visit) -> dict[str, Any]:
+def _reading(visit: PageRequest) -> dict[str, Any]:
     return {name: visit[name].strip() or None for name in READING}
 
 
-def _new_classes(visit: Visit) -> list[str]:
+def _new_classes(visit: PageRequest) -> list[str]:
     return [line for line in visit["new_classes"].splitlines() if line.strip()]

@@ -12,10 +12,10 @@ from types import FrameType
 import uvicorn
 
 from driftnose.errors import InputError
-from driftnose.files import StrPath
 from driftnose.web.app import create_app
 from driftnose.web.guard import Guard
 from driftnose.web.workspace import Workspace
+from driftnose.writing.files import StrPath
 
 LOOPBACK = "127.0.0.1"
 

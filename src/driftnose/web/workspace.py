@@ -8,12 +8,12 @@ from typing import Self
 import polars as pl
 
 from driftnose.errors import InputError
-from driftnose.files import StrPath
 from driftnose.project import Input, Project, ReferenceCheck
-from driftnose.project.database import check_vacant
+from driftnose.project.storage.database import check_vacant
 from driftnose.report.example import example_project
 from driftnose.report.palette import Palette, make_palette, project_palette
 from driftnose.web.uploads import MAX_BYTES, Uploads
+from driftnose.writing.files import StrPath
 
 
 class Workspace:

@@ -18,7 +18,7 @@ from driftnose.cli.options import (
     counted,
     opened,
 )
-from driftnose.cli.text import say_json, say_next, say_result
+from driftnose.cli.text import show_json, show_next, show_result
 
 
 def add(
@@ -57,9 +57,9 @@ def add(
         added = project.add(table, name, into=into, labels=labels, new_classes=new_classes or (), id=id, label=label)
         status, newest = project.status(added.batch), project.batches()[-1].name
     if as_json:
-        return say_json(added, drifted=status.drifted, status=status.to_dict())
-    say_result(added, status)
-    return say_next(status, path, None if added.batch == newest else added.batch)
+        return show_json(added, drifted=status.drifted, status=status.to_dict())
+    show_result(added, status)
+    return show_next(status, path, None if added.batch == newest else added.batch)
 
 
 def remove(
@@ -68,4 +68,4 @@ def remove(
     """Take out a batch that was added by mistake."""
     with opened(path, "Removing") as project:
         removed = project.remove(batch)
-    return say_json(removed) if as_json else say_result(removed)
+    return show_json(removed) if as_json else show_result(removed)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from driftnose.cli.options import Among, BatchName, Encoding, Json, ProjectFile, Sheet, Worksheet, opened
-from driftnose.cli.text import quoted, say, say_json, say_next, say_result, say_table
+from driftnose.cli.text import quoted, show, show_json, show_next, show_result, show_table
 
 if TYPE_CHECKING:
     from driftnose.project import Project, Questions
@@ -46,7 +46,7 @@ def ask(
             questions = project.ask_audit(60 if n is None else n, batch) if audit else project.ask(n, batch, listed)
             if output:
                 project.write_worksheet(questions, output)
-    return say_json(questions) if as_json else _say_questions(questions, path, output, batch)
+    return show_json(questions) if as_json else _say_questions(questions, path, output, batch)
 
 
 def skip(
@@ -69,14 +69,14 @@ def skip(
             if output:
                 project.write_worksheet(questions, output)
     if as_json:
-        return say_json(told, questions=questions.to_dict()["questions"])
-    say_result(told)
+        return show_json(told, questions=questions.to_dict()["questions"])
+    show_result(told)
     return _say_questions(questions, path, output, batch) if waiting else None
 
 
 def _listed(
-    project: "Project", among: Path | None, output: Path | None, encoding: str | None, sheet: str | None
-) -> "Table | None":
+    project: Project, among: Path | None, output: Path | None, encoding: str | None, sheet: str | None
+) -> Table | None:
     """Open the list of samples that still exist, once the output is known to replace nothing of value."""
     from driftnose.readers import read_table
 
@@ -87,28 +87,28 @@ def _listed(
 
 def _standards(path: Path, n: int | None, output: Path | None, batch: str | None, as_json: bool) -> None:
     with opened(path, "Choosing standards") as project:
-        from driftnose.sheets import write_sheet
+        from driftnose.writing.sheets import write_sheet
 
         plan = project.standards(n, batch)
         if output:
             project.check_output(output)
             write_sheet(output, {"substance": list(plan.counts), "measurements": list(plan.counts.values())})
     if as_json:
-        return say_json(plan)
-    say_result(plan)
-    return say_next(plan, path, batch, f"add {quoted(path)} FILE --into {quoted(plan.batch)}" if plan.counts else None)
+        return show_json(plan)
+    show_result(plan)
+    return show_next(plan, path, batch, f"add {quoted(path)} FILE --into {quoted(plan.batch)}" if plan.counts else None)
 
 
-def _say_questions(result: "Questions", path: Path, output: Path | None, batch: str | None) -> None:
-    say_result(result)
+def _say_questions(result: Questions, path: Path, output: Path | None, batch: str | None) -> None:
+    show_result(result)
     if not (questions := result.questions):
-        return say_next(result, path, batch)
+        return show_next(result, path, batch)
     notes = list(questions[0].notes)[:SHOWN_NOTES]
     shown = questions[:SHOWN_ROWS] if output else questions
-    say_table(["id", *notes], ([question.id, *(question.notes[note] for note in notes)] for question in shown))
+    show_table(["id", *notes], ([question.id, *(question.notes[note] for note in notes)] for question in shown))
     if output:
-        say(f"Wrote {output}. Fill in its label column, with 'skip' for a sample that is lost.")
-        return say_next(result, path, command=f"tell {quoted(path)} {quoted(output)}")
-    say("For a worksheet to fill in, ask again with -o todo.csv.")
+        show(f"Wrote {output}. Fill in its label column, with 'skip' for a sample that is lost.")
+        return show_next(result, path, command=f"tell {quoted(path)} {quoted(output)}")
+    show("For a worksheet to fill in, ask again with -o todo.csv.")
     option = f" --batch {quoted(batch)}" if batch else ""
-    return say_next(result, path, command=f"tell {quoted(path)}{option} --id {quoted(questions[0].id)} --label LABEL")
+    return show_next(result, path, command=f"tell {quoted(path)}{option} --id {quoted(questions[0].id)} --label LABEL")

@@ -65,8 +65,8 @@ def bench(
     """Compare methods on labelled batches. Rows are shuffled, and only those not asked about are scored."""
     from driftnose.cli.scores import print_scores
     from driftnose.evaluation import benchmark, load_method
-    from driftnose.files import check_output
-    from driftnose.sheets import write_sheet
+    from driftnose.writing.files import check_output
+    from driftnose.writing.sheets import write_sheet
 
     output = output or default_output("results.csv", "setting,method,tuning")
     outputs = [path for path in (output, picks, predictions, differences) if path]
@@ -114,10 +114,10 @@ def bench(
 
 
 @contextmanager
-def _salvaging(output: Path) -> Iterator[Callable[["Case", "Outcome"], None]]:
+def _salvaging(output: Path) -> Iterator[Callable[[Case, Outcome], None]]:
     """Gives a function that takes finished trials. If the block fails, they are written beside ``output``."""
     from driftnose.evaluation import Results
-    from driftnose.sheets import write_sheet
+    from driftnose.writing.sheets import write_sheet
 
     outcomes: dict[Case, Outcome] = {}
     try:
@@ -131,7 +131,7 @@ def _salvaging(output: Path) -> Iterator[Callable[["Case", "Outcome"], None]]:
         raise
 
 
-def _batches(files: list[Path], data: Path | None, simulate: bool, **reading: Any) -> list["Labelled"]:
+def _batches(files: list[Path], data: Path | None, simulate: bool, **reading: Any) -> list[Labelled]:
     from driftnose.datasets import Simulator, load_uci
     from driftnose.evaluation.batches import load_batches
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from driftnose.cli.options import BatchName, ProjectFile, opened
-from driftnose.cli.text import say
+from driftnose.cli.text import show
 
 
 def export(
@@ -16,16 +16,17 @@ def export(
 ) -> None:
     """Write the model as an ONNX file, to run on the device without driftnose."""
     with opened(path, "Exporting") as project:
-        from driftnose.files import replacing
         from driftnose.interop.onnx import to_onnx
-        from driftnose.project.words import percent, unconfirmed_warning
+        from driftnose.messages import percent
+        from driftnose.project.results.messages import unconfirmed_warning
+        from driftnose.writing.files import replacing
 
         project.check_output(output, [])
         run = project.recalibration(batch)
         with replacing(output) as draft:
             size = draft.write_bytes(to_onnx(run))
-    say(f"Wrote {output} ({size / 1000:,.0f} kB). Its expected accuracy is {percent(run.expected_accuracy)}.")
+    show(f"Wrote {output} ({size / 1000:,.0f} kB). Its expected accuracy is {percent(run.expected_accuracy)}.")
     if not run.enough:
-        say("More labels would improve it.")
+        show("More labels would improve it.")
     elif run.unconfirmed:
-        say(unconfirmed_warning(run.unconfirmed))
+        show(unconfirmed_warning(run.unconfirmed))

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from driftnose.cli.options import Decimal, Encoding, Json, counted, working
-from driftnose.cli.text import say, say_json, say_result
+from driftnose.cli.text import show, show_json, show_result
 
 
 def features(
@@ -18,12 +18,12 @@ def features(
     as_json: Json = False,
 ) -> None:
     """Turn recordings (CSV time series, PEN3 .nos, Bosch .bmerawdata) into a table with a row a measurement."""
-    from driftnose.project.featuring import write_features
+    from driftnose.project.intake.extraction import write_features
 
     with working("Reading the recordings") as progress:
         track = partial(counted, progress=progress)
         result = write_features(recordings, output, encoding=encoding, decimal=decimal, progress=track)
     if as_json:
-        return say_json(result)
-    say_result(result)
-    return say(result.next_step.text, "Next: ")
+        return show_json(result)
+    show_result(result)
+    return show(result.next_step.text, "Next: ")

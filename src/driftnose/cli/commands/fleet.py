@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from driftnose.cli.fleet_text import exit_if_failed, finish, say_questions, say_status
+from driftnose.cli.fleet_text import exit_if_failed, finish, show_questions, show_status
 from driftnose.cli.jobs import Scheduler, Workers
 from driftnose.cli.options import (
     NEEDS_ATTENTION,
@@ -31,7 +31,7 @@ from driftnose.cli.options import (
     counted,
     working,
 )
-from driftnose.cli.text import quoted, say, say_json, say_next, say_reference
+from driftnose.cli.text import quoted, show, show_json, show_next, show_reference
 
 if TYPE_CHECKING:
     from driftnose.fleet import Fleet
@@ -72,10 +72,10 @@ def init(
         factory = Fleet.create(folder, table, label, id, device=device, notes=note or (), **options).factory
         check = factory.check_reference()
     if as_json:
-        return say_json(check, fleet=str(folder), features=factory.settings.features)
-    say(f"Created the fleet {folder} from {table.name}.", bold=True)
-    say_reference(check)
-    return say_next(check, folder, command=f"fleet add {quoted(folder)} FILE")
+        return show_json(check, fleet=str(folder), features=factory.settings.features)
+    show(f"Created the fleet {folder} from {table.name}.", bold=True)
+    show_reference(check)
+    return show_next(check, folder, command=f"fleet add {quoted(folder)} FILE")
 
 
 @app.command()
@@ -137,9 +137,9 @@ def ask(
         if output:
             fleet.write_worksheet(asked, output)
     if as_json:
-        say_json(asked)
+        show_json(asked)
     else:
-        say_questions(asked, folder, output)
+        show_questions(asked, folder, output)
     exit_if_failed(asked)
 
 
@@ -181,7 +181,7 @@ def status(
 ) -> None:
     """Say which devices have drifted, their expected accuracy, and which need labels first."""
     with _opened(folder, "Working", workers, scheduler) as fleet:
-        from driftnose.sheets import write_sheet
+        from driftnose.writing.sheets import write_sheet
 
         if output:
             fleet.check_output(output)
@@ -189,9 +189,9 @@ def status(
         if output:
             write_sheet(output, result.table)
     if as_json:
-        say_json(result)
+        show_json(result)
     else:
-        say_status(result, folder, batch, output and f"{output} has all.")
+        show_status(result, folder, batch, output and f"{output} has all.")
     exit_if_failed(result)
     if check and result.gains:
         raise typer.Exit(NEEDS_ATTENTION)
@@ -223,7 +223,7 @@ def remove(
 
 
 @contextmanager
-def _opened(folder: Path, what: str, workers: int | None = None, scheduler: str | None = None) -> Iterator["Fleet"]:
+def _opened(folder: Path, what: str, workers: int | None = None, scheduler: str | None = None) -> Iterator[Fleet]:
     with working(what) as progress:
         from driftnose.fleet import Fleet
 

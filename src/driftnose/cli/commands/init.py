@@ -22,7 +22,7 @@ from driftnose.cli.options import (
     counted,
     working,
 )
-from driftnose.cli.text import say, say_json, say_next, say_reference
+from driftnose.cli.text import show, show_json, show_next, show_reference
 
 
 def init(
@@ -62,7 +62,7 @@ def init(
         )
         check = project.check_reference()
     if as_json:
-        return say_json(check, project=str(path), features=project.settings.features)
-    say(f"Created {path} from {table.name}.", bold=True)
-    say_reference(check)
-    return say_next(check, path)
+        return show_json(check, project=str(path), features=project.settings.features)
+    show(f"Created {path} from {table.name}.", bold=True)
+    show_reference(check)
+    return show_next(check, path)

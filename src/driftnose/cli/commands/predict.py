@@ -18,7 +18,7 @@ from driftnose.cli.options import (
     counted,
     opened,
 )
-from driftnose.cli.text import quoted, say, say_json, say_next, say_result, say_table
+from driftnose.cli.text import quoted, show, show_json, show_next, show_result, show_table
 
 SHOWN_ROWS = 20
 
@@ -45,7 +45,7 @@ def predict(
     """Label a batch's rows, or later measurements: id, label, confidence, source, unfamiliar."""
     with opened(path, "Predicting") as project:
         from driftnose.project import read_measurements
-        from driftnose.sheets import write_sheet
+        from driftnose.writing.sheets import write_sheet
 
         if output:
             project.check_output(output, [later] if later else [])
@@ -57,15 +57,15 @@ def predict(
         if output:
             write_sheet(output, result.table)
     if as_json:
-        say_json(result, **({"output": str(output)} if output else {"rows": result.table.to_dicts()}))
+        show_json(result, **({"output": str(output)} if output else {"rows": result.table.to_dicts()}))
     else:
-        say_result(result)
+        show_result(result)
         if output:
-            say(f"Wrote {output}.")
+            show(f"Wrote {output}.")
         else:
-            say_table(result.table.columns, result.table.head(SHOWN_ROWS).rows())
+            show_table(result.table.columns, result.table.head(SHOWN_ROWS).rows())
             if len(result.table) > SHOWN_ROWS:
-                say(f"Those are the first {SHOWN_ROWS} rows. To get them all, add -o predictions.csv.")
-        say_next(result, path, batch, f"add {quoted(path)} {quoted(later)}" if result.outdated else None)
+                show(f"Those are the first {SHOWN_ROWS} rows. To get them all, add -o predictions.csv.")
+        show_next(result, path, batch, f"add {quoted(path)} {quoted(later)}" if result.outdated else None)
     if check and (result.outdated or not result.enough):
         raise typer.Exit(NEEDS_ATTENTION)

@@ -7,7 +7,7 @@ import typer
 
 from driftnose.cli.defaults import default_output
 from driftnose.cli.options import BatchName, ProjectFile, opened
-from driftnose.cli.text import say
+from driftnose.cli.text import show
 
 
 def report(
@@ -24,5 +24,5 @@ def report(
 
         write_report(project, output, batch)
         status = project.status(batch)
-    say(status.verdict, bold=True)
-    say(f"Wrote {output}.")
+    show(status.verdict, bold=True)
+    show(f"Wrote {output}.")

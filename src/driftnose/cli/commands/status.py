@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from driftnose.cli.options import NEEDS_ATTENTION, BatchName, Json, ProjectFile, opened
-from driftnose.cli.text import say, say_json, say_next, say_result, say_table
+from driftnose.cli.text import show, show_json, show_next, show_result, show_table
 
 SHOWN_BATCHES = 5
 
@@ -25,18 +25,18 @@ def status(
     with opened(path, "Working") as project:
         result, batches = project.status(batch), project.batches()
     if as_json:
-        say_json(result, batches=[asdict(found) for found in batches])
+        show_json(result, batches=[asdict(found) for found in batches])
     else:
-        say_result(result)
+        show_result(result)
         shown = [b for b in batches if every or b.open_questions or b in batches[-SHOWN_BATCHES:]]
         if shown:
-            say_table(
+            show_table(
                 ["batch", "added", "rows", "answers", "open questions"],
                 ([b.name, b.time[:10], f"{b.rows:,}", f"{b.answers:,}", b.open_questions] for b in shown),
             )
         if len(shown) < len(batches):
-            say(f"That is {len(shown):,} of {len(batches):,} batches. --all lists them all.")
-        say_next(result, path, batch)
+            show(f"That is {len(shown):,} of {len(batches):,} batches. --all lists them all.")
+        show_next(result, path, batch)
     if check and result.batch is not None and not result.enough:
         raise typer.Exit(NEEDS_ATTENTION)
 
@@ -51,10 +51,10 @@ def target(
         project.set_target_accuracy(accuracy)
         result = project.status()
     if as_json:
-        return say_json(result)
-    say(f"The target accuracy is now {accuracy * 100:g}%.", bold=True)
-    say_result(result)
-    return say_next(result, path)
+        return show_json(result)
+    show(f"The target accuracy is now {accuracy * 100:g}%.", bold=True)
+    show_result(result)
+    return show_next(result, path)
 
 
 def dump(
@@ -63,4 +63,4 @@ def dump(
     """Write all that the project holds as CSV files."""
     with opened(path, "Writing") as project:
         written = project.dump(output)
-    say(f"Wrote {len(written):,} CSV files to {output}. history.csv has every question, answer and correction.")
+    show(f"Wrote {len(written):,} CSV files to {output}. history.csv has every question, answer and correction.")

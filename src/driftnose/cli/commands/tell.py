@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from driftnose.cli.options import BatchName, Encoding, Json, NewClasses, ProjectFile, Sheet, opened
-from driftnose.cli.text import say_json, say_next, say_result
+from driftnose.cli.text import show_json, show_next, show_result
 
 if TYPE_CHECKING:
     from driftnose.project import Project, Status, Told
@@ -56,8 +56,8 @@ def withdraw(
     _say(told, status, project, as_json)
 
 
-def _say(told: "Told", status: "Status", project: "Project", as_json: bool) -> None:
+def _say(told: Told, status: Status, project: Project, as_json: bool) -> None:
     if as_json:
-        return say_json(told, status=status.to_dict())
-    say_result(told, status)
-    return say_next(status, project.path, None if status.batch == project.batches()[-1].name else status.batch)
+        return show_json(told, status=status.to_dict())
+    show_result(told, status)
+    return show_next(status, project.path, None if status.batch == project.batches()[-1].name else status.batch)

@@ -15,9 +15,9 @@ from driftnose.evaluation.paper import figures, layout, published
 from driftnose.evaluation.paper.journal import run_plan
 from driftnose.evaluation.paper.plan import Plan
 from driftnose.evaluation.paper.tables import Tables, counts
-from driftnose.files import StrPath, check_output, replacing
 from driftnose.methods import METHOD_NAMES
-from driftnose.sheets import write_sheet
+from driftnose.writing.files import StrPath, check_output, replacing
+from driftnose.writing.sheets import write_sheet
 
 SEEDS = 3
 SCORES = ("accuracy", "spread", "macro_f1", "seconds")

@@ -18,8 +18,8 @@ from driftnose.arrays import Floats
 from driftnose.checks import Columns, check_labels
 from driftnose.datasets import Labelled
 from driftnose.methods import Answers, Task
-from driftnose.methods.comparison.chaired import Chaired, Training
 from driftnose.methods.comparison.classifiers import fit_quietly
+from driftnose.methods.comparison.committee_methods import Chaired, Training
 from driftnose.methods.comparison.domains import Domains
 from driftnose.methods.comparison.kernels import gaussian
 from driftnose.methods.comparison.svm import Duels, vote

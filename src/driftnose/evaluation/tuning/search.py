@@ -13,7 +13,7 @@ from driftnose.errors import InputError
 from driftnose.evaluation.trial import Search, Trial, answered, uses_labels
 from driftnose.evaluation.tuning.kernels import KernelScorer
 from driftnose.methods import Method
-from driftnose.methods.comparison.chaired import Chaired
+from driftnose.methods.comparison.committee_methods import Chaired
 
 Point = tuple[int, ...]
 Scorer = Callable[[Sequence[Method]], list[float]]

@@ -8,8 +8,8 @@ import numpy as np
 
 from driftnose.arrays import Bools, Floats, Ints
 from driftnose.methods.comparison.base import highest
-from driftnose.methods.comparison.chaired import Chaired, Grid
 from driftnose.methods.comparison.committee import Measure, disagreement, hellinger, jensen_shannon, kullback_leibler
+from driftnose.methods.comparison.committee_methods import Chaired, Grid
 from driftnose.methods.comparison.domains import Domains
 from driftnose.methods.comparison.kernels import mmd_to_reference
 

@@ -36,7 +36,7 @@ class Comparison(ABC):
     def __post_init__(self) -> None:
         check_parameters(self, vars(self))
 
-    def start(self, task: Task) -> "Started":
+    def start(self, task: Task) -> Started:
         return Started(self, Domains(task, self.scaling))
 
     def choose(self, domains: Domains, n: int, candidates: Bools, taken: Ints) -> Ints:
@@ -55,7 +55,7 @@ class Started:
     method: Comparison
     domains: Domains
 
-    def fit(self, answers: Answers) -> "Fitted":
+    def fit(self, answers: Answers) -> Fitted:
         rows = self.domains.place[answers.rows]
         order = np.argsort(rows)
         return Fitted(self.method, self.domains, Answers(rows[order], answers.y[order], answers.n_classes))

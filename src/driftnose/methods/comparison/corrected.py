@@ -9,7 +9,7 @@ import numpy as np
 from driftnose.arrays import Floats
 from driftnose.methods import transformers
 from driftnose.methods.comparison.base import joined
-from driftnose.methods.comparison.chaired import Chaired, Grid, Training, decades
+from driftnose.methods.comparison.committee_methods import Chaired, Grid, Training, decades
 from driftnose.methods.comparison.domains import Domains
 from driftnose.methods.protocol import Answers
 from driftnose.methods.transformers.linear import LinearMap, class_means

@@ -15,7 +15,7 @@ FEWEST_ROWS_TO_SCALE_BY = 10
 
 
 @dataclass(frozen=True)
-class Scale:
+class FeatureScaling:
     """A centre and a spread for each column."""
 
     centre: Floats | float = 0.0
@@ -47,7 +47,7 @@ class Domains:
         Scaled and reordered.
     order, place : ndarray of shape (n_batch,)
         The caller's position of each row of ``batch``, and the inverse.
-    scale : Scale
+    scale : FeatureScaling
         What was applied to the batch, and is applied to every row to be classified.
     """
 
@@ -56,7 +56,7 @@ class Domains:
         self.order = _by_value(task.X_batch)
         self.place = np.argsort(self.order)
         reference, batch = task.X_reference[rows], task.X_batch[self.order]
-        self.scale = Scale() if scaling == "none" else Scale().fitted(reference, scaling)
+        self.scale = FeatureScaling() if scaling == "none" else FeatureScaling().fitted(reference, scaling)
         self.reference, self.y = self.scale(reference), task.y_reference[rows]
         if scaling.startswith("batch") and len(batch) >= FEWEST_ROWS_TO_SCALE_BY:
             self.scale = self.scale.fitted(batch, scaling)

@@ -9,7 +9,7 @@ from scipy.special import softmax
 
 from driftnose.arrays import Floats, Ints
 from driftnose.methods.comparison.base import Classifier, Comparison
-from driftnose.methods.comparison.chaired import Grid, decades
+from driftnose.methods.comparison.committee_methods import Grid, decades
 from driftnose.methods.comparison.domains import Domains
 from driftnose.methods.protocol import Answers
 from driftnose.methods.transformers.linear import class_means

@@ -7,8 +7,8 @@ import numpy as np
 
 from driftnose.arrays import Bools, Ints
 from driftnose.methods.comparison.base import Classifier, Comparison, highest, joined
-from driftnose.methods.comparison.chaired import Grid, decades
 from driftnose.methods.comparison.classifiers import Probabilities, logistic_regression
+from driftnose.methods.comparison.committee_methods import Grid, decades
 from driftnose.methods.comparison.domains import Domains
 from driftnose.methods.protocol import Answers
 

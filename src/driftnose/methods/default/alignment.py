@@ -22,7 +22,7 @@ ROUNDS = 2
 
 
 @dataclass(frozen=True)
-class Drift:
+class DriftMap:
     """Maps compressed readings of the memory to those of the batch: ``(old - source) × gain + target``."""
 
     source: Floats
@@ -46,18 +46,18 @@ class Alignment:
         self._gain = reciprocal(np.sqrt(self._variance))
         self._logistic = Logistic.fit(standardise(self._old, self._centre, self._gain), one_hot(y, n_classes), weight)
 
-    def probabilities(self, X: Floats, drift: Drift | None) -> Floats:
+    def probabilities(self, X: Floats, drift: DriftMap | None) -> Floats:
         """The memory's opinion of raw rows, with the drift taken out, or as they are."""
         if drift is None:
             return self._classify(_compress(X, self._old_scale))
         return self._undrifted(_compress(X, self._new_scale), drift)
 
-    def moved_memory(self, drift: Drift) -> Floats:
+    def moved_memory(self, drift: DriftMap) -> Floats:
         """The memory's raw rows as the drifted instrument would measure them."""
         moved = (self._old - drift.source) * drift.gain + drift.target
         return self._new_scale.raw(sinh(np.clip(moved, -30, 30)) / KNEE)
 
-    def drift_given(self, P: Floats) -> Drift:
+    def drift_given(self, P: Floats) -> DriftMap:
         """The drift, if the batch's rows have these class probabilities. New classes say nothing about it."""
         P = P[:, : len(self._mix)] + TINY
         mix, shares = P.sum(axis=0) / P.sum(), P.sum(axis=1) / P.sum()
@@ -67,9 +67,9 @@ class Alignment:
         # Spreads tell of gain only where they come from differences between gases, and there are rows to show them.
         variety = float(1 - mix.max()) / (1 - 1 / max(len(mix), 2))
         say, floor = variety * len(P) / (len(P) + ROWS_FOR_GAIN), 0.01 * self._variance + TINY
-        return Drift(source, target, ((new_variance + floor) / (old_variance + floor)) ** (say / 2))
+        return DriftMap(source, target, ((new_variance + floor) / (old_variance + floor)) ** (say / 2))
 
-    def drift_without_answers(self) -> Drift:
+    def drift_without_answers(self) -> DriftMap:
         """The likelier of two explanations: the mix is as it was, or the sensors are nearly as they were."""
         same_mix = self.drift_given(np.broadcast_to(self._mix, (len(self._new), len(self._mix))))
         for _ in range(ROUNDS - 1):
@@ -80,7 +80,7 @@ class Alignment:
         W = self._noise_whitener()
         rows, means = as_measured @ W, self._means @ W
 
-        def misfit(drift: Drift) -> float:
+        def misfit(drift: DriftMap) -> float:
             residuals = rows - means[self._undrifted(self._new, drift).argmax(axis=1)]
             return float(residuals.var(axis=0).sum() + DRIFT_COST * np.square(residuals.mean(axis=0)).sum())
 
@@ -93,7 +93,7 @@ class Alignment:
     def _classify(self, compressed: Floats) -> Floats:
         return self._logistic(standardise(compressed, self._centre, self._gain))
 
-    def _undrifted(self, compressed: Floats, drift: Drift) -> Floats:
+    def _undrifted(self, compressed: Floats, drift: DriftMap) -> Floats:
         return self._classify((compressed - drift.target) / drift.gain + drift.source)
 
     def _noise_whitener(self) -> Floats:

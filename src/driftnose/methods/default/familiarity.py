@@ -53,7 +53,7 @@ class Familiarity:
     limit: float
 
     @classmethod
-    def of(cls, posterior: Posterior, refinement: Refinement) -> "Familiarity":
+    def of(cls, posterior: Posterior, refinement: Refinement) -> Familiarity:
         """Seen are the memory, the answered rows, and the batch's rows that lead back to those by ordinary gaps.
 
         After drift nothing leads back to the memory, so there every row counts that is not alone.

@@ -28,7 +28,7 @@ CONTRADICTIONS = 3
 class Default:
     """The default method. It has no parameters: one configuration serves all instruments."""
 
-    def start(self, task: Task) -> "DefaultLearner":
+    def start(self, task: Task) -> DefaultLearner:
         return DefaultLearner(Memory.of_reference(task.X_reference, task.y_reference), task.X_batch, task.seed)
 
 

@@ -22,7 +22,7 @@ class Logistic:
     intercepts: Floats
 
     @classmethod
-    def fit(cls, X: Floats, Y: Floats, weights: Floats, steps: int = STEPS) -> "Logistic":
+    def fit(cls, X: Floats, Y: Floats, weights: Floats, steps: int = STEPS) -> Logistic:
         """Fit standardised float32 rows to one-hot classes.
 
         Each step is Newton's with a fixed bound in place of the Hessian, which is therefore inverted only once,

@@ -40,7 +40,7 @@ class Memory:
     origin: Floats
 
     @classmethod
-    def of_reference(cls, X: Floats, y: Ints) -> "Memory":
+    def of_reference(cls, X: Floats, y: Ints) -> Memory:
         """A whole reference, in the user's order."""
         every = np.ones(len(y), bool)
         return cls(
@@ -56,14 +56,14 @@ class Memory:
     def n_classes(self) -> int:
         return int(self.y.max()) + 1
 
-    def working_sample(self, seed: int) -> "Memory":
+    def working_sample(self, seed: int) -> Memory:
         """The rows to work on. Those of a reference are drawn at random, so that their order has no effect."""
         if not (self.known & self.fresh).all():
             return self
         order = shuffled_rows(self.X, seed)
         return self._take(order[even_sample(self.y[order], self._capacity)])
 
-    def before(self, older: "Memory") -> "Memory":
+    def before(self, older: Memory) -> Memory:
         """These rows, and as many of the older ones as there is room for."""
         both = replace(self, **{name: np.concatenate([getattr(self, name), getattr(older, name)]) for name in BY_ROW})
         return both._take(both.first(both._capacity, np.ones(len(both.y), bool)))
@@ -77,5 +77,5 @@ class Memory:
     def _capacity(self) -> int:
         return max(CAPACITY, ROWS_PER_CLASS * self.n_classes)
 
-    def _take(self, rows: Ints) -> "Memory":
+    def _take(self, rows: Ints) -> Memory:
         return replace(self, **{name: getattr(self, name)[rows] for name in BY_ROW})

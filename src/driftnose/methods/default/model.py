@@ -31,7 +31,7 @@ AGEING = 0.7  # the factor on a remembered row's weight at each drift
 class DefaultModel:
     """Each part is worked out on first use."""
 
-    def __init__(self, learner: "DefaultLearner", posterior: Posterior, answered: Ints) -> None:
+    def __init__(self, learner: DefaultLearner, posterior: Posterior, answered: Ints) -> None:
         self._learner, self._posterior, self._scene, self._answered = learner, posterior, posterior.scene, answered
 
     def pick(self, n: int, candidates: Bools, pending: Ints) -> Ints:

@@ -1,0 +1,1 @@
+"""What follows from a project's facts: models, checks and predictions."""

@@ -1,0 +1,1 @@
+"""Users' measurements on their way into a project."""

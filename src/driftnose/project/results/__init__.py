@@ -1,0 +1,1 @@
+"""What each step of the workflow found, as figures and in words."""

@@ -1,0 +1,1 @@
+"""The project file: its tables, its transactions and the facts that it holds."""

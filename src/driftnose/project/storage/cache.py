@@ -1,0 +1,77 @@
+"""Derived data kept in the project, so that a command need not replay every earlier batch.
+
+An entry's key is a hash of all that it was derived from. A stale entry is therefore never found, and nothing has to
+be invalidated: entries are deleted only to keep the file small.
+"""
+
+import hashlib
+import zlib
+from collections.abc import Mapping
+from functools import cache
+from itertools import accumulate
+
+import driftnose
+from driftnose.project.storage.store import REFERENCE, Store
+from driftnose.recalibration import Experience
+
+EXPERIENCE, DRIFT = "experience", "drift"
+
+
+@cache
+def program_version() -> str:
+    """The version of driftnose, which is slow to look up."""
+    return driftnose.__version__
+
+
+def experience_keys(store: Store) -> dict[int, str]:
+    """For the reference and each batch, in order, the key of all that has been learnt up to and including it."""
+    settings, digests = store.settings(), store.digests()
+    origin = _key(EXPERIENCE, f"{settings.method} {settings.seed} {settings.features}")
+    chain = accumulate(digests.values(), lambda before, digest: _key(EXPERIENCE, before + digest), initial=origin)
+    return dict(zip(digests, list(chain)[1:], strict=True))
+
+
+def drift_key(store: Store, batch: int) -> str:
+    """The key of a batch's comparison with the reference."""
+    return _key(DRIFT, store.fingerprint(REFERENCE) + store.fingerprint(batch))
+
+
+def is_checkpoint(position: int, newest: int) -> bool:
+    """Whether to keep the experience after the batch at ``position``, where the first batch is at 1.
+
+    The older they are, the further apart the checkpoints lie. Their number grows with the logarithm of the number
+    of batches, and a late answer for the batch of k days ago replays at most 3k of them.
+
+    Examples
+    --------
+    >>> [position for position in range(1, 1001) if is_checkpoint(position, 1000)]
+    [512, 768, 896, 960, 976, 984, 992, 996, 998, 999]
+    """
+    return 0 < position < newest <= position + 2 * (position & -position)
+
+
+def lookup(store: Store, key: str) -> bytes | None:
+    """An entry, unless it is absent or damaged."""
+    found = store.db.execute("SELECT data, checksum FROM cache WHERE key = ?", (key,)).fetchone()
+    return found[0] if found and isinstance(found[0], bytes) and zlib.crc32(found[0]) == found[1] else None
+
+
+def stored_keys(store: Store) -> set[str]:
+    """The keys of all entries."""
+    return {key for (key,) in store.db.execute("SELECT key FROM cache")}
+
+
+def save(store: Store, entries: Mapping[str, bytes]) -> None:
+    """Add entries, and delete the other experiences that are stale or no longer checkpoints."""
+    keys = list(experience_keys(store).values())
+    wanted = {key for position, key in enumerate(keys) if is_checkpoint(position, len(keys) - 1)}
+    useless = [(key,) for key in stored_keys(store) - wanted if key.startswith(EXPERIENCE)]
+    if any(key.startswith(EXPERIENCE) for key in entries):
+        store.db.executemany("DELETE FROM cache WHERE key = ?", useless)
+    lines = ((key, zlib.crc32(data), data) for key, data in entries.items())
+    store.db.executemany("INSERT OR REPLACE INTO cache VALUES (?, ?, ?)", lines)
+
+
+def _key(kind: str, content: str) -> str:
+    versioned = f"{program_version()} {Experience.REVISION} {content}"
+    return f"{kind} {hashlib.sha256(versioned.encode()).hexdigest()[:32]}"

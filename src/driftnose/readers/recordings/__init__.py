@@ -1,0 +1,1 @@
+"""Time series as instruments write them, and their features."""

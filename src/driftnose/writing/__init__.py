@@ -1,0 +1,1 @@
+"""Tables and files out, and the one rule on replacing a file."""
