@@ -14,7 +14,7 @@ _HOMES = {
     "al-jsd": "comparison.active:JensenShannonQuery",
     "al-hd": "comparison.active:HellingerQuery",
     "random": "comparison.random:RandomRows",
-    "svm": "comparison.chaired:SVM",
+    "svm": "comparison.committee_methods:SVM",
     "elm": "comparison.elm:ELM",
     "ccpca": "comparison.corrected:CCPCA",
     "osc": "comparison.corrected:OSC",
