@@ -16,14 +16,18 @@ PERIODS = (
     ("june", "J", "2025-06-02", 14, 300),
 )
 SITES = ("inlet", "mixing room", "store", "vent")
+REPLICATES = 3
 
 
-def write_example(folder: str | PathLike[str]) -> list[Path]:
+def write_example(folder: str | PathLike[str], *, amounts: bool = False) -> list[Path]:
     """Write five CSV files from a simulated instrument, and return their paths. No file is ever replaced.
 
     ``reference.csv`` has the columns sample, gas, timestamp and site, then the features. ``march.csv`` and
     ``june.csv`` are drifted batches without gas. ``march-lab.csv`` and ``june-lab.csv`` stand in for the
     laboratory: they give the gas of every sample.
+
+    With ``amounts``, the instrument has a hygrometer and measures each sample three times. The columns are then
+    id, sample, gas, ppm, timestamp, the features and humidity, and the laboratory gives gas and ppm.
 
     Examples
     --------
@@ -32,7 +36,7 @@ def write_example(folder: str | PathLike[str]) -> list[Path]:
     ...     print(*(path.name for path in write_example(folder)))
     reference.csv march.csv march-lab.csv june.csv june-lab.csv
     """
-    tables = {Path(folder, f"{name}.csv"): table for name, table in _tables().items()}
+    tables = {Path(folder, f"{name}.csv"): table for name, table in _tables(amounts).items()}
     if present := [path for path in tables if path.exists()]:
         raise InputError(f"{present[0]} already exists, so nothing was written. Name another folder.")
     Path(folder).mkdir(parents=True, exist_ok=True)
@@ -42,19 +46,24 @@ def write_example(folder: str | PathLike[str]) -> list[Path]:
     return list(tables)
 
 
-def _tables() -> dict[str, pl.DataFrame]:
-    nose, rng = Simulator(), np.random.default_rng(0)
+def _tables(amounts: bool) -> dict[str, pl.DataFrame]:
+    nose, rng = Simulator(hygrometer=amounts), np.random.default_rng(0)
+    replicates, answers = (REPLICATES, ["gas", "ppm"]) if amounts else (1, ["gas"])
     tables: dict[str, pl.DataFrame] = {}
     for name, prefix, day, age, count in PERIODS:
-        rows = nose.measure(count, age)
+        rows = nose.measure(count, age, replicates=replicates)
+        samples = [f"{prefix}{row // replicates + 1:03}" for row in range(count)]
         table = pl.DataFrame(
             {
-                "sample": [f"{prefix}{number:03}" for number in range(1, count + 1)],
+                "id": [f"{sample}-{row % replicates + 1}" for row, sample in enumerate(samples)],
+                "sample": samples,
                 "gas": rows.y,
+                "ppm": rows.concentration,
                 "timestamp": np.datetime64(f"{day}T08:00", "ms") + np.arange(count) * np.timedelta64(45, "m"),
                 "site": rng.choice(SITES, count),
                 **dict(zip(rows.feature_names, rows.X.round(5).T, strict=True)),
             }
-        )
-        tables |= {name: table.drop("gas"), f"{name}-lab": table["sample", "gas"]} if age else {name: table}
+        ).drop(["site"] if amounts else ["id", "ppm"])
+        results = table.select("sample", *answers).unique(maintain_order=True)
+        tables |= {name: table.drop(answers), f"{name}-lab": results} if age else {name: table}
     return tables

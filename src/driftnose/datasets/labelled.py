@@ -19,11 +19,15 @@ class Labelled:
     X : ndarray of shape (n_rows, n_features)
         May be given as a data frame, which also gives the feature names.
     y : ndarray of shape (n_rows,)
-    concentration : ndarray of shape (n_rows,), or None
-        In ppm. NaN for a row, or None for all, where it is not known.
+    concentration : ndarray of shape (n_rows,) or (n_rows, n_analytes), or None
+        The amounts: ppm for the UCI data and the simulator. NaN for a row, or None for all, where it is not known.
     feature_names : tuple of str
     name : str
         What tables of results call these rows.
+    groups : ndarray of shape (n_rows,), or None
+        Each row's sample. Without it, each row is a sample.
+    ambient : tuple of str
+        The features that are conditions, such as humidity, and not sensors.
     """
 
     X: Floats
@@ -31,6 +35,8 @@ class Labelled:
     concentration: Floats | None = None
     feature_names: tuple[str, ...] = ()
     name: str = ""
+    groups: NDArray[Any] | None = None
+    ambient: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "feature_names", tuple(map(str, getattr(self.X, "columns", self.feature_names))))
@@ -38,6 +44,11 @@ class Labelled:
         object.__setattr__(self, "y", np.asarray(self.y))
         if self.X.ndim != 2 or self.y.shape != self.X.shape[:1]:
             raise InputError(f"Each row needs one label, but X has shape {self.X.shape} and y {self.y.shape}.")
+        for field in ("concentration", "groups"):
+            if (values := getattr(self, field)) is not None:
+                object.__setattr__(self, field, np.asarray(values))
+                if np.shape(values)[:1] != self.y.shape:
+                    raise InputError(f"X has {len(self.X)} rows, but {field} has shape {np.shape(values)}.")
 
     def __len__(self) -> int:
         return len(self.y)
@@ -45,4 +56,5 @@ class Labelled:
     def take(self, rows: Ints | Bools | slice) -> Self:
         """Some of the rows, by position, mask or slice."""
         concentration = None if self.concentration is None else self.concentration[rows]
-        return replace(self, X=self.X[rows], y=self.y[rows], concentration=concentration)
+        groups = None if self.groups is None else self.groups[rows]
+        return replace(self, X=self.X[rows], y=self.y[rows], concentration=concentration, groups=groups)

@@ -19,6 +19,8 @@ GAS_NAMES = (
 )
 TRAITS = 4  # hidden properties of a molecule, such as its polarity, to which the sensors respond
 BLOCK = 4096
+HUMIDITY = "humidity"
+REPEATABILITY = 0.3  # the noise between replicates, as a share of that between samples
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,8 @@ class Simulator:
         Relative standard deviation of a sensor's gain between devices.
     seed : int
         Fixes the design, its devices, and everything that they measure.
+    hygrometer : bool
+        Adds the ambient column ``humidity``, in percent, after the sensors' columns.
 
     Examples
     --------
@@ -69,6 +73,7 @@ class Simulator:
     noise: float = 0.05
     variation: float = 0.15
     seed: int = 0
+    hygrometer: bool = False
 
     def __post_init__(self) -> None:
         for name, least in (("sensors", 1), ("features", 1), ("gases", 2), ("seed", 0)):
@@ -87,12 +92,25 @@ class Simulator:
     def feature_names(self) -> tuple[str, ...]:
         """The columns that ``measure`` gives, a sensor at a time."""
         kinds = ["response", *(f"{('rise', 'fall')[k % 2]}{k // 2 + 1}" for k in range(self.features - 1))]
-        return tuple(f"s{sensor + 1}_{kind}" for sensor in range(self.sensors) for kind in kinds)
+        return (*(f"s{sensor + 1}_{kind}" for sensor in range(self.sensors) for kind in kinds), *self.ambient)
+
+    @property
+    def ambient(self) -> tuple[str, ...]:
+        """Those of ``feature_names`` that are not sensors."""
+        return (HUMIDITY,) * self.hygrometer
 
     def measure(
-        self, rows: int = 600, age: float = 0, *, device: int = 0, gases: Sequence[str] | None = None, seed: int = 0
+        self,
+        rows: int = 600,
+        age: float = 0,
+        *,
+        device: int = 0,
+        gases: Sequence[str] | None = None,
+        seed: int = 0,
+        humidity: tuple[float, float] | None = None,
+        replicates: int = 1,
     ) -> Labelled:
-        """Measure the gases equally often, in random order and at random concentrations.
+        """Measure the gases equally often, in random order and at random concentrations from 10 to 300 ppm.
 
         Parameters
         ----------
@@ -105,24 +123,40 @@ class Simulator:
             Some of ``gas_names``. By default, all.
         seed : int
             Gives other rows from the same device at the same age.
+        humidity : (float, float), optional
+            The least and the greatest relative humidity, in percent. By default it follows the season.
+        replicates : int
+            Rows of each sample. They stand together, share their ``groups``, and differ by a little noise.
         """
         for name, count in (("rows", rows), ("device", device), ("seed", seed)):
             check_count(count, name)
+        check_count(replicates, "replicates", 1)
         _check_amount(age, "age")
+        if humidity is not None and not (np.shape(humidity) == (2,) and 0 <= humidity[0] <= humidity[1] <= 100):
+            raise InputError(f"humidity must be a range within 0 to 100, such as (35, 45), not {humidity!r}.")
         present = self.gas_names if gases is None else tuple(gases)
         if not present or not set(present) <= set(self.gas_names):
             raise InputError(f"gases must be some of {', '.join(self.gas_names)}, not {gases!r}.")
 
         rng = np.random.default_rng([self.seed, 2, device, round(age * 1e6), seed])
-        codes = rng.permutation(np.resize([self.gas_names.index(gas) for gas in present], rows))
-        ppm = np.round(10 * 30 ** rng.random(rows), 1)
-        humidity = np.clip(rng.normal(45 + 12 * np.sin(age * np.pi / 6), 8, rows), 5, 95)
-        array, X = self._aged(device, age), np.empty((rows, self.sensors * self.features))
-        for start in range(0, rows, BLOCK):
+        count = -(-rows // replicates)
+        codes = rng.permutation(np.resize([self.gas_names.index(gas) for gas in present], count))
+        ppm = np.round(10 * 30 ** rng.random(count), 1)
+        season = 45 + 12 * np.sin(age * np.pi / 6)
+        moisture = np.clip(rng.normal(season, 8, count), 5, 95) if humidity is None else rng.uniform(*humidity, count)
+        array, X = self._aged(device, age), np.empty((count, len(self.feature_names)))
+        sensors = slice(self.sensors * self.features)
+        for start in range(0, count, BLOCK):
             block = slice(start, start + BLOCK)
-            X[block] = self._read(array, codes[block], ppm[block], humidity[block], rng)
+            X[block, sensors] = self._read(array, codes[block], ppm[block], moisture[block], rng)
+        X[:, sensors.stop :] = moisture.round(1)[:, None]
+        samples, groups = np.arange(rows) // replicates, None
+        if replicates > 1:
+            X, groups = X[samples], samples
+            X[:, sensors] *= rng.lognormal(0, REPEATABILITY * self.noise, (rows, sensors.stop))
         name = f"device {device}, " * bool(device) + f"month {age:g}"
-        return Labelled(X, np.array(self.gas_names)[codes], ppm, self.feature_names, name)
+        labels = np.array(self.gas_names)[codes[samples]]
+        return Labelled(X, labels, ppm[samples], self.feature_names, name, groups, self.ambient)
 
     @cached_property
     def _design(self) -> _Array:
