@@ -77,7 +77,7 @@ def _has_untold_answers(session: Session, store: Store, table: Table) -> bool:
     for batch, states in said.states.items():
         ledger = store.ledger(batch.number)
         past = set(ledger.changes)
-        if any(state != ledger.state(row) and (row, *state) not in past for row, state in states.items()):
+        if any(state != ledger.state(row) and (row, state) not in past for row, state in states.items()):
             return True
     return False
 

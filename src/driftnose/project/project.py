@@ -97,7 +97,7 @@ class Project(IntakeOperations):
         """
         with self._session.write() as store:
             classes = Vocabulary(store.classes(), new_classes)
-            states = {id: (classes.required(label, str(id)), False) for id, label in answers.items()}
+            states = {id: RowState(classes.required(label, str(id))) for id, label in answers.items()}
             return self._set_states(states, batch, source)
 
     def tell_sheet(

@@ -114,7 +114,7 @@ def _labels(intake: Intake, classes: Vocabulary) -> dict[int, RowState]:
     except UnknownLabelError as error:
         raise UnknownLabelError(f"{error} The rows can also be added without their labels (--no-labels).") from None
     filled = cells.is_in([cell for cell, label in known.items() if label])
-    return {row: (known[cell], False) for row, cell in zip(filled.arg_true(), cells.filter(filled), strict=True)}
+    return {row: RowState(known[cell]) for row, cell in zip(filled.arg_true(), cells.filter(filled), strict=True)}
 
 
 def _free_name(store: Store, name: str | None, stem: str) -> str:

@@ -8,7 +8,7 @@ from driftnose.errors import InputError
 from driftnose.project.labelling.matching import IdIndex, nearest
 from driftnose.project.results.messages import batch_name
 from driftnose.project.results.steps import Change, Question
-from driftnose.project.storage.ledger import Action, RowState
+from driftnose.project.storage.ledger import Action, Answer
 from driftnose.project.storage.records import Batch, Rows
 from driftnose.project.storage.store import Store
 
@@ -76,12 +76,12 @@ def pose(store: Store, batch: Batch, rows: Rows, chosen: Sequence[int], *, audit
     )
 
 
-def set_states(store: Store, batch: Batch, rows: Rows, states: Mapping[int, RowState], source: str) -> list[Change]:
+def set_states(store: Store, batch: Batch, rows: Rows, states: Mapping[int, Answer], source: str) -> list[Change]:
     """Bring rows to the state wished for. A row that is in that state already leaves no event."""
     ledger, changes, events = store.ledger(batch.number), [], []
-    for id, (row, (label, skip)) in zip(rows.ids.gather(list(states)), states.items(), strict=True):
+    for id, (row, (label, _, skip)) in zip(rows.ids.gather(list(states)), states.items(), strict=True):
         before = ledger.labels.get(row)
-        if (label, skip) == ledger.state(row):
+        if Answer(label, (), skip) == ledger.state(row):
             continue
         if label is None:
             action = Action.SKIPPED if skip else Action.WITHDRAWN
@@ -98,6 +98,6 @@ def undo(store: Store, batch: Batch, rows: Rows, source: str) -> list[Change]:
     ledger = store.ledger(batch.number)
     if not ledger.changes:
         return []
-    row, label, _ = ledger.changes[-1]
+    row, (label, *_) = ledger.changes[-1]
     store.record(batch.number, [(Action.UNDONE, row, rows.ids[row], label)], source)
     return [Change(batch.name, rows.ids[row], Action.UNDONE, label, ledger.labels.get(row))]

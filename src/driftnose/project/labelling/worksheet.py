@@ -182,7 +182,7 @@ def sheet_answers(lines: list[Line], locator: Locator, classes: Vocabulary, only
             sheet.passed_over += 1
             continue
         skip = line.label not in classes and label_key(line.label) in SKIP_WORDS
-        state = SKIP if skip else (classes.label(line.label, line.place), False)
+        state = SKIP if skip else RowState(classes.label(line.label, line.place))
         if ledger.outdated(row, state):
             sheet.outdated.append(line.id)
         elif (other := sheet.states[batch].setdefault(row, state)) != state:
