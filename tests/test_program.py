@@ -7,11 +7,16 @@ import sys
 from importlib.metadata import version
 
 import pytest
+import typer
 from typer.testing import CliRunner
 
 import driftnose
 from driftnose.cli import app as program
+from driftnose.cli.options import BatchName, Features, NewClasses
+from driftnose.cli.refusals import Command
+from driftnose.cli.text import show_table
 from driftnose.datasets import Simulator
+from driftnose.errors import DriftnoseError, Remedy
 
 
 def python(code, *arguments, **environment):
@@ -56,3 +61,29 @@ def test_running_out_of_memory_is_a_message(monkeypatch):
 @pytest.mark.parametrize("name", driftnose.__all__)
 def test_each_public_name_loads(name):
     assert getattr(driftnose, name).__name__ == name
+
+
+def test_a_mistyped_command_gets_a_hint():
+    assert "predict" in CliRunner().invoke(program.app, ["predcit"]).output
+
+
+def test_a_remedy_is_worded_as_a_flag_of_the_running_command():
+    app = typer.Typer()
+
+    @app.command(cls=Command)
+    def add(batch: BatchName = None, new_classes: NewClasses = None, labels: bool = True, feature: Features = None):
+        raise DriftnoseError(
+            "No.",
+            Remedy("batch", "Say which", ("may", "late june")),
+            *(Remedy(option, "Or this") for option in ("new_classes", "labels", "features", "sheet")),
+        )
+
+    assert str(CliRunner().invoke(app).exception) == (
+        'No. Say which (--batch may or "late june"). Or this (--new-class). Or this (--no-labels). '
+        "Or this (--feature). Or this."
+    )
+
+
+def test_a_table_aligns_wide_letters_and_numbers(capsys):
+    show_table(["class", "rows", "note"], [["乙醇", "1,200", "a"], ["air", 7, None]], indent=0)
+    assert capsys.readouterr().out == "\nclass   rows  note\n乙醇   1,200  a\nair        7\n\n"

@@ -15,18 +15,18 @@ def count(n: int, noun: str) -> str:
     return f"{n:,} {noun}{'' if n == 1 else 'es' if noun.endswith(('s', 'ch')) else 's'}"
 
 
-def listing(names: Iterable[str], most: int = 5) -> str:
+def listing(names: Iterable[str], most: int = 5, word: str = "and") -> str:
     """Names in a sentence.
 
     Examples
     --------
-    >>> listing("abc"), listing("abcdef", most=2)
-    ('a, b and c', 'a, b and 4 more')
+    >>> listing("abc"), listing("abcdef", most=2), listing("ab", word="or")
+    ('a, b and c', 'a, b and 4 more', 'a or b')
     """
     shown = list(names)
     if len(shown) > most + 1:
         shown[most:] = [f"{len(shown) - most:,} more"]
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+    return f" {word} ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
 def percent(share: float) -> str:

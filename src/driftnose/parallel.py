@@ -4,20 +4,15 @@ import pickle
 import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor
-from functools import cached_property
-from io import BytesIO
 from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import Any
 
 import cloudpickle
 from joblib import Parallel, cpu_count, delayed, parallel_config
 from threadpoolctl import threadpool_limits
 
 from driftnose.checks import check_count
-from driftnose.errors import DriftnoseError, import_extra
-
-Job = TypeVar("Job")
-Result = TypeVar("Result")
+from driftnose.errors import DriftnoseError, Remedy, import_extra
 
 CONNECT_SECONDS = 10
 WORKER_SECONDS = 60
@@ -54,21 +49,13 @@ def run_jobs[Job, Result](
             yield from enumerate(map(function, jobs))
 
 
-class _Packer(cloudpickle.Pickler):
-    def reducer_override(self, obj: Any) -> Any:
-        if isinstance(obj, cached_property):  # under Python 3.11 it holds a lock, which cannot be pickled
-            return cached_property, (obj.func,), {"attrname": obj.attrname}
-        return super().reducer_override(obj)
-
-
 def _pack(contents: object) -> bytes:
     """Pickled here, so that code registered to travel by value does so on either route, and no scheduler opens it."""
-    parcel = BytesIO()
     try:
-        _Packer(parcel).dump(contents)
+        return cloudpickle.dumps(contents)
     except (TypeError, pickle.PicklingError) as error:
-        raise DriftnoseError(f"A job cannot be sent to a worker: {error}. With --workers 1 it need not be.") from error
-    return parcel.getvalue()
+        remedy = Remedy("workers", "Run the jobs in this process", ("1",))
+        raise DriftnoseError(f"A job cannot be sent to a worker: {error}.", remedy) from error
 
 
 def _run(parcel: bytes) -> tuple[int, Any]:

@@ -148,5 +148,5 @@ def test_a_class_sent_by_value_may_cache_properties(route):
 
 
 def test_a_job_that_cannot_travel_says_what_to_do():
-    with pytest.raises(DriftnoseError, match=r"lock.*--workers 1"):
+    with pytest.raises(DriftnoseError, match=r"lock.*in this process"):
         list(run_jobs(id, [threading.Lock()], workers=2))

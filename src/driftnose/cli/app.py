@@ -1,41 +1,74 @@
 """The ``driftnose`` program."""
 
 import sys
-from collections.abc import Callable
+from importlib import import_module
 from io import TextIOWrapper
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 import driftnose
-from driftnose.cli.commands import fleet
-from driftnose.cli.commands.add import add, remove
-from driftnose.cli.commands.ask import ask, skip
-from driftnose.cli.commands.bench import bench
-from driftnose.cli.commands.demo import demo
-from driftnose.cli.commands.export import export
-from driftnose.cli.commands.features import features
-from driftnose.cli.commands.init import init
-from driftnose.cli.commands.paper import paper
-from driftnose.cli.commands.predict import predict
-from driftnose.cli.commands.report import report
-from driftnose.cli.commands.serve import serve
-from driftnose.cli.commands.status import dump, status, target
-from driftnose.cli.commands.tell import tell, withdraw
+from driftnose.cli.refusals import Command
 from driftnose.errors import DriftnoseError
 
-PANELS: dict[str, list[Callable[..., None]]] = {
-    "The job, in order": [demo, init, add, ask, tell, status, predict],
-    "See and share": [report, serve, export, dump],
-    "Change your mind": [skip, withdraw, remove, target],
-    "Recordings, benchmarks and fleets": [features, bench, paper],
+# For each panel of the help, its commands and their modules in `driftnose.cli.commands`.
+COMMANDS = {
+    "The job, in order": {
+        "demo": "demo",
+        "init": "init",
+        "add": "add",
+        "ask": "ask",
+        "tell": "tell",
+        "status": "status",
+        "predict": "predict",
+    },
+    "See and share": {
+        "report": "report",
+        "serve": "serve",
+        "export": "export",
+        "dump": "status",
+    },
+    "Change your mind": {
+        "skip": "ask",
+        "withdraw": "tell",
+        "remove": "add",
+        "target": "status",
+    },
+    "Recordings, benchmarks and fleets": {
+        "features": "features",
+        "bench": "bench",
+        "paper": "paper",
+        "fleet": "fleet",
+    },
 }
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for panel, commands in PANELS.items():
-    for command in commands:
-        app.command(rich_help_panel=panel)(command)
-app.add_typer(fleet.app, rich_help_panel=list(PANELS)[-1])
+
+class _Program(TyperGroup):
+    """Builds only the command that is run, which keeps the start quick."""
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        self._panels = {name: panel for panel, modules in COMMANDS.items() for name in modules}
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(self._panels)
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        # A name that is mistyped gets the nearest of all the commands as a hint.
+        for name in [cmd_name] if cmd_name in self._panels else self._panels:
+            panel = self._panels[name]
+            found = getattr(import_module(f"driftnose.cli.commands.{COMMANDS[panel][name]}"), name)
+            holder = typer.Typer()
+            if isinstance(found, typer.Typer):
+                holder.add_typer(found, name=name, rich_help_panel=panel)
+            else:
+                holder.command(name, cls=Command, rich_help_panel=panel)(found)
+            self.commands.update(typer.main.get_group(holder).commands)
+        return self.commands.get(cmd_name)
+
+
+app = typer.Typer(cls=_Program, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
 
 def _print_version(wanted: bool) -> None:

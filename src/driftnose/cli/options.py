@@ -21,6 +21,9 @@ NEEDS_ATTENTION = 3  # the exit status that --check opts in to; 1 is an error an
 ProjectFile = Annotated[Path, typer.Argument(metavar="PROJECT", help="The project file, such as nose.db.")]
 BatchName = Annotated[str | None, typer.Option("--batch", help="The batch's name.", show_default="the newest")]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON, for scripts.")]
+Force = Annotated[
+    bool, typer.Option("--force", help="Replace the output even if driftnose did not write it, or it has changed.")
+]
 NewClasses = Annotated[
     list[str] | None, typer.Option("--new-class", metavar="LABEL", help="Accept this label as a new class. Repeatable.")
 ]

@@ -21,6 +21,7 @@ COMMANDS = {
     "tell": "tell {project} todo.csv",
     "predict": "predict {project}{batch} -o predictions.csv",
 }
+_FIGURE = re.compile(r"([-+±<–\d.,%/ ]|to|e[-+])*")  # also a range, or a mean with its spread
 
 
 def printable(text: object) -> str:
@@ -43,16 +44,21 @@ def show(text: str, bullet: str = "", *, bold: bool = False) -> None:
     typer.secho(lines, bold=bold or None)
 
 
-def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Print aligned columns, with an empty line before and after."""
+def show_table(
+    header: Sequence[str], rows: Iterable[Sequence[object]], *, title: str | None = None, indent: int = 2
+) -> None:
+    """Print aligned columns, with an empty line before and after. No cell is cut, and numbers go to the right."""
     from rich.cells import cell_len
 
     lines = [[printable("" if cell is None else cell) for cell in row] for row in (header, *rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
-    typer.echo()
-    for line in lines:
-        padded = (cell + " " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True))
-        typer.echo(f"  {'  '.join(padded)}".rstrip())
+    columns = []
+    for cells in zip(*lines, strict=True):
+        width, numbers = max(map(cell_len, cells)), all(map(_FIGURE.fullmatch, cells[1:])) and bool(columns)
+        gaps = (" " * (width - cell_len(cell)) for cell in cells)
+        columns.append([gap + cell if numbers else cell + gap for cell, gap in zip(cells, gaps, strict=True)])
+    typer.echo(f"{title}\n" if title else "")
+    for line in zip(*columns, strict=True):
+        typer.echo((" " * indent + "  ".join(line)).rstrip())
     typer.echo()
 
 

@@ -31,12 +31,14 @@ from driftnose.cli.options import (
     counted,
     working,
 )
+from driftnose.cli.refusals import Command
 from driftnose.cli.text import quoted, show, show_json, show_next, show_reference
 
 if TYPE_CHECKING:
     from driftnose.fleet import Fleet
 
-app = typer.Typer(name="fleet", no_args_is_help=True, help="Run many devices from one reference and one label budget.")
+fleet = typer.Typer(no_args_is_help=True, help="Run many devices from one reference and one label budget.")
+command = fleet.command(cls=Command)
 
 Folder = Annotated[Path, typer.Argument(metavar="FOLDER", help="The fleet's folder.")]
 Device = Annotated[
@@ -44,7 +46,7 @@ Device = Annotated[
 ]
 
 
-@app.command()
+@command
 def init(
     folder: Folder,
     reference: Annotated[Path, typer.Argument(help="The factory's labelled measurements.")],
@@ -78,7 +80,7 @@ def init(
     return show_next(check, folder, command=f"fleet add {quoted(folder)} FILE")
 
 
-@app.command()
+@command
 def add(
     folder: Folder,
     measurements: Annotated[Path, typer.Argument(help="A table with a device column, or Bosch recordings.")],
@@ -108,7 +110,7 @@ def add(
     finish(folder, as_json, added, status, into)
 
 
-@app.command()
+@command
 def ask(
     folder: Folder,
     n: Annotated[
@@ -143,7 +145,7 @@ def ask(
     exit_if_failed(asked)
 
 
-@app.command()
+@command
 def tell(
     folder: Folder,
     worksheet: Annotated[Path, typer.Argument(help="A filled worksheet, or any table of devices, ids and labels.")],
@@ -167,7 +169,7 @@ def tell(
     finish(folder, as_json, told, status, batch)
 
 
-@app.command()
+@command
 def status(
     folder: Folder,
     batch: BatchName = None,
@@ -197,7 +199,7 @@ def status(
         raise typer.Exit(NEEDS_ATTENTION)
 
 
-@app.command()
+@command
 def export(
     folder: Folder,
     output: Annotated[Path, typer.Option("--output", "-o", help="The folder for the models.")],
@@ -212,7 +214,7 @@ def export(
     finish(folder, as_json, exported)
 
 
-@app.command()
+@command
 def remove(
     folder: Folder, batch: Annotated[str, typer.Argument(help="The batch's name.")], as_json: Json = False
 ) -> None:
