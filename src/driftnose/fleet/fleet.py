@@ -19,7 +19,7 @@ from driftnose.project.analysis.history import Progress
 from driftnose.project.intake.measurements import Source, as_table
 from driftnose.project.labelling.matching import label_key, nearest
 from driftnose.project.labelling.worksheet import find_columns
-from driftnose.writing.files import StrPath, replacing
+from driftnose.writing.files import StrPath, replacing_folder
 from driftnose.writing.sheets import write_sheet
 
 
@@ -210,14 +210,10 @@ class Fleet:
         """Write each device's model as ONNX into the folder ``output``, under the name of its project file."""
         folder, runner = self._begin()
         paths, written, wanting = _having(folder.paths, batch, runner), {}, []
-        if Path(output).is_file():
-            raise InputError(f"{output} is a file. Name a folder for the models.")
-        for name, (model, enough) in runner.compute(paths, batch, dict.fromkeys(paths, _model)):
-            Path(output).mkdir(parents=True, exist_ok=True)
-            with runner.isolating(name):
-                with replacing(path := Path(output, f"{paths[name].stem}.onnx")) as draft:
-                    draft.write_bytes(model)
-                written[name] = str(path)
+        with replacing_folder(output) as draft:
+            for name, (model, enough) in runner.compute(paths, batch, dict.fromkeys(paths, _model)):
+                (draft / f"{paths[name].stem}.onnx").write_bytes(model)
+                written[name] = str(Path(output, f"{paths[name].stem}.onnx"))
                 wanting += [name] * (not enough)
         failures = dict(sorted(runner.failures.items()))
         return FleetExport(dict(sorted(written.items())), failures, wanting=tuple(sorted(wanting)))

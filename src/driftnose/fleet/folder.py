@@ -12,7 +12,7 @@ from driftnose.fleet.names import device_name, file_stem, folded
 from driftnose.messages import listing
 from driftnose.project import Project, ProjectError, Settings
 from driftnose.readers import Table
-from driftnose.writing.files import replacing
+from driftnose.writing.files import drafting
 
 T = TypeVar("T")
 
@@ -68,8 +68,7 @@ class Folder:
 
     def remember_column(self, name: str) -> None:
         """Make ``name`` the usual device column."""
-        with replacing(self.path / OPTIONS) as draft:
-            draft.write_text(json.dumps({DEVICE: name}), encoding="utf-8")
+        (self.path / OPTIONS).write_text(json.dumps({DEVICE: name}), encoding="utf-8")
 
     def place(self, device: str) -> Path:
         """Where the project of a new device goes."""
@@ -85,9 +84,11 @@ class Folder:
         with Project(self.factory).transaction():  # a lock, so that two programs never both create the device
             if path.exists():
                 return step(Project(path))
-            with replacing(path) as draft:
+            with drafting(path) as draft:
                 draft.write_bytes(content)
-                return step(Project(draft))
+                done = step(Project(draft))
+                draft.replace(path)
+                return done
 
     @cached_property
     def _factory_content(self) -> bytes:

@@ -10,8 +10,9 @@ import polars as pl
 import polars.selectors as cs
 
 from driftnose.errors import InputError
-from driftnose.writing.files import StrPath, replacing
+from driftnose.writing.files import StrPath, check_output, replacing
 
+_SUFFIXES = (".csv", ".tsv", ".xlsx", ".txt", ".dat", "")
 _XLSX_ROWS, _XLSX_COLUMNS, _XLSX_CHARACTERS = 1_048_575, 16_384, 32_767
 # Where a comma is the decimal mark, a spreadsheet also starts a new cell after a semicolon.
 _CELL_START = r"(^|[;\t\r\n])"
@@ -30,11 +31,17 @@ def unescape(text: pl.Expr) -> pl.Expr:
     return text.str.replace_all(f"{_CELL_START}'{_FORMULA}", "${1}${2}")
 
 
+def check_sheet(path: StrPath, inputs: Iterable[StrPath | None] = (), *, force: bool = False) -> Path:
+    """Refuse now, before the work starts, a path that `write_sheet` would refuse."""
+    return check_output(path, inputs, force=force, suffixes=_SUFFIXES)
+
+
 def write_sheet(
     path: StrPath,
     table: pl.DataFrame | Mapping[str, Any],
     *,
     inputs: Iterable[StrPath | None] = (),
+    force: bool = False,
     bom: bool = False,
 ) -> None:
     """Write a table whole or not at all: as a workbook for ``.xlsx``, with tabs for ``.tsv``, otherwise as CSV.
@@ -42,11 +49,9 @@ def write_sheet(
     Parameters
     ----------
     path : path
-        It must pass `driftnose.writing.files.check_output`, with ``inputs``.
+        It must pass `driftnose.writing.files.check_output`, with ``inputs`` and ``force``.
     table : polars frame, or mapping from name to column
         Text stays text, and numbers keep their precision (in a workbook, 16 digits). NaN is an empty cell.
-    inputs : paths
-        Files and folders that must not be overwritten.
     bom : bool
         Excel needs a byte order mark to read a CSV as UTF-8, and to save it so again. It is always written if any
         text is beyond ASCII. Ask for it where such text will be typed in.
@@ -59,10 +64,8 @@ def write_sheet(
     ['id,confidence', '007,0.5', "'=1+1,0.75"]
     """
     suffix = Path(path).suffix.lower()
-    if suffix in (".xls", ".xlsm", ".ods", ".parquet"):
-        raise InputError(f"Cannot write {path}: a table is written as .csv, .tsv or .xlsx.")
     frame = pl.DataFrame(table).with_columns(cs.float().fill_nan(None), (cs.categorical() | cs.enum()).cast(pl.String))
-    with replacing(path, inputs) as draft:
+    with replacing(path, inputs, force=force, suffixes=_SUFFIXES) as draft:
         if suffix == ".xlsx":
             _write_workbook(draft, frame)
         else:

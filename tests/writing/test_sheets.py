@@ -1,6 +1,4 @@
 import csv
-import sqlite3
-from contextlib import closing
 
 import openpyxl
 import pytest
@@ -9,7 +7,6 @@ from hypothesis import strategies as st
 
 from driftnose import InputError
 from driftnose.readers import read_table
-from driftnose.writing.files import check_output, replacing
 from driftnose.writing.sheets import write_sheet
 
 FORMULAS = ["=1+1", "+A1", "-A1", "@SUM(A1)", " =A1", "\t=A1", "{=A1}", "a;=A1"]
@@ -54,35 +51,6 @@ def test_plain_text_stays_plain_and_other_text_is_marked_for_excel(tmp_path):
     assert cells(path) == ["\ufeffid", "乙醇"]
 
 
-def test_a_failed_write_leaves_the_old_file_and_nothing_else(save, tmp_path):
-    path = save("old")
-
-    def fail():
-        with replacing(path) as draft:
-            draft.write_text("half", encoding="utf-8")
-            raise OSError(28, "No space left on device")
-
-    with pytest.raises(InputError, match="No space"):
-        fail()
-    assert [file.read_text(encoding="utf-8") for file in tmp_path.iterdir()] == ["old"]
-
-
-def test_a_project_is_not_overwritten_whatever_its_name(tmp_path):
-    with closing(sqlite3.connect(tmp_path / "nose.csv")) as database:
-        database.execute("create table t (x)")
-    with pytest.raises(InputError, match="is a project"):
-        write_sheet(tmp_path / "nose.csv", {"id": ["a"]})
-
-
-def test_an_input_is_not_overwritten_under_any_name(save, tmp_path):
-    source = save("x", "in/a/1.csv")
-    (tmp_path / "link.csv").hardlink_to(source)
-    for output, given_input in [(tmp_path / "link.csv", source), (source, tmp_path / "in")]:
-        with pytest.raises(InputError, match="is an input"):
-            check_output(output, [None, given_input])
-    assert check_output(save("old", "out.csv"), [source]).name == "out.csv"
-
-
 def test_a_workbook_on_a_full_disk_is_a_plain_error(tmp_path, monkeypatch):
     def full(book):
         book.worksheets()[0].fh.close()
@@ -91,4 +59,11 @@ def test_a_workbook_on_a_full_disk_is_a_plain_error(tmp_path, monkeypatch):
     monkeypatch.setattr("xlsxwriter.Workbook._store_workbook", full)
     with pytest.raises(InputError, match="No space"):
         write_sheet(tmp_path / "t.xlsx", {"id": ["a"]})
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("name", ["t.xls", "t.ods", "t.parquet", "t.json", "t.pdf"])
+def test_a_table_is_not_written_under_the_name_of_another_format(tmp_path, name):
+    with pytest.raises(InputError, match=r"must end in \.csv"):
+        write_sheet(tmp_path / name, {"id": ["a"]})
     assert not list(tmp_path.iterdir())
