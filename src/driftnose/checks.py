@@ -8,9 +8,11 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from driftnose.arrays import Floats, Ints
+from driftnose.arrays import Bools, Floats, Ints
 from driftnose.errors import InputError
+from driftnose.messages import listing
 
 Label = str | int
 MAX_FEATURES = 4096
@@ -29,8 +31,8 @@ class Columns:
     @classmethod
     def of_reference(cls, X: Any) -> tuple[Columns, Floats]:
         """Check a reference, and return its columns with its numbers."""
-        names = _names(X, "X_reference")
-        values = _numbers(X, names, "X_reference")
+        names = column_names(X, "X_reference")
+        values = numbers(X, names, "X_reference")
         if values.ndim != 2:
             raise InputError(f"X_reference must be a table of rows and columns, but its shape is {values.shape}.")
         if not values.size:
@@ -49,7 +51,7 @@ class Columns:
 
     def rows(self, X: Any, what: str = "X") -> Floats:
         """A read-only float64 matrix in the reference's column order. A flat sequence is one row."""
-        names = _names(X, what)
+        names = column_names(X, what)
         if self.names is not None and names is None and hasattr(X, "to_frame") and hasattr(X, "index"):
             return self.rows(X.to_frame().T, what)  # one row of a pandas frame, which is named by its index
         if self.names is not None and names is not None and names != self.names:
@@ -58,7 +60,7 @@ class Columns:
                 faults = [f"it lacks {missing}"] * bool(missing) + [f"the reference lacks {extra}"] * bool(extra)
                 raise InputError(f"The columns of {what} do not match the reference's: {', and '.join(faults)}.")
             X, names = X[list(self.names)], self.names
-        values = _numbers(X, names, what)
+        values = numbers(X, names, what)
         if values.ndim == 1 and len(values) in (0, self.count):
             values = values.reshape(-1, self.count)
         if values.ndim != 2:
@@ -71,6 +73,22 @@ class Columns:
         """A column's name, or its position where the reference had no names."""
         return self.names[column] if self.names else column
 
+    def ambient(self, columns: Any) -> Bools:
+        """A mask of the ambient columns, which are given by name or by position. At least one must be a sensor."""
+        wanted = [] if columns is None else [columns] if isinstance(columns, str | Integral) else list(columns)
+        mask, names = np.zeros(self.count, bool), self.names or ()
+        for column in wanted:
+            if column in names:
+                mask[names.index(column)] = True
+            elif isinstance(column, int | np.integer) and not isinstance(column, bool) and 0 <= column < self.count:
+                mask[column] = True
+            else:
+                known = listing(map(repr, names), 10) or f"0 to {self.count - 1}"
+                raise InputError(f"The ambient column {column!r} is not in X_reference, whose columns are {known}.")
+        if mask.all():
+            raise InputError("Every column of X_reference is ambient, but at least one must be a sensor.")
+        return mask
+
     def _finite(self, values: Floats, what: str) -> Floats:
         if values.size and not -MAX_MAGNITUDE < values.min() <= values.max() < MAX_MAGNITUDE:
             row, column = np.unravel_index(np.argmin(np.abs(values) < MAX_MAGNITUDE), values.shape)
@@ -82,7 +100,8 @@ class Columns:
         return frozen
 
 
-def _names(X: Any, what: str) -> tuple[Hashable, ...] | None:
+def column_names(X: Any, what: str) -> tuple[Hashable, ...] | None:
+    """A frame's column names, which must differ, or None for an array."""
     if not hasattr(X, "columns"):
         return None
     names = tuple(X.columns)
@@ -93,11 +112,11 @@ def _names(X: Any, what: str) -> tuple[Hashable, ...] | None:
 
 def _absent(names: Iterable[Hashable], among: Iterable[Hashable]) -> str:
     present = set(among)
-    absent = [repr(name) for name in names if name not in present]
-    return ", ".join(absent[:5]) + (f" and {len(absent) - 5} more" if len(absent) > 5 else "")
+    return listing(repr(name) for name in names if name not in present)
 
 
-def _numbers(X: Any, names: tuple[Hashable, ...] | None, what: str) -> Floats:
+def numbers(X: Any, names: tuple[Hashable, ...] | None, what: str) -> Floats:
+    """A float64 array of any shape, or an error that names the first cell that is not a number."""
     for name, kind in zip(names, getattr(X, "dtypes", ()), strict=False) if names else ():
         if hasattr(kind, "is_temporal") and kind.is_temporal():  # polars would hand over the ticks as numbers
             raise InputError(f"Column {name!r} of {what} holds dates or times, but readings must be numbers.")
@@ -112,6 +131,8 @@ def _numbers(X: Any, names: tuple[Hashable, ...] | None, what: str) -> Floats:
     try:
         return values.astype(np.float64, copy=False)
     except (TypeError, ValueError) as error:
+        if values.ndim == 1:
+            values = values[:, None]
         if values.ndim != 2:
             raise InputError(f"{what} must be a dense table of numbers, not {type(X).__name__}.") from error
         row, column = next(place for place, cell in np.ndenumerate(values) if not _is_number(cell))
@@ -179,6 +200,40 @@ def check_labels(labels: Any, rows: Ints, like: Label | None = None) -> list[Lab
     return clean
 
 
+def check_groups(groups: Any, n_rows: int, what: str = "groups") -> Ints | None:
+    """A code from 0 up for each row's sample, or None if each row is a sample of its own."""
+    if groups is None:
+        return None
+    cells = np.asarray(groups := _sequence(groups))
+    if cells.size != n_rows or cells.ndim == 0 or len(cells) != n_rows:
+        raise InputError(f"{what} must name the sample of each of the {n_rows} rows, but its shape is {cells.shape}.")
+    if cells.dtype.kind in "iu":
+        names, codes = np.unique(cells.ravel(), return_inverse=True)
+        return None if len(names) == n_rows else codes
+    cells, seen = np.asarray(groups, object).ravel(), dict[Hashable, int]()
+    codes = np.fromiter((seen.setdefault(cell, len(seen)) for cell in cells), np.intp, n_rows)
+    for name, code in seen.items():
+        if _is_missing(name) and not (isinstance(name, str) and name.strip()):
+            raise InputError(f"{what} names no sample for row {np.argmax(codes == code)}.")
+    return None if len(seen) == n_rows else codes
+
+
+def check_one_label_each(samples: Ints, y: Ints, classes: NDArray[Any], names: Any) -> None:
+    """Refuse a reference in which rows of one sample have different labels. ``names`` are the user's groups."""
+    firsts = np.unique(samples, return_index=True)[1][samples]
+    if (differ := y != y[firsts]).any():
+        row = int(differ.argmax())
+        one, other = classes[y[[firsts[row], row]]].tolist()
+        raise InputError(
+            f"Rows {firsts[row]} and {row} of the reference are both of the sample {np.asarray(names).flat[row]}, "
+            f"but have different labels: {one!r} and {other!r}."
+        )
+
+
+def _is_missing(cell: Any) -> bool:
+    return str(cell).strip() in ("", "None", "nan", "<NA>", "NaT")
+
+
 def _sequence(values: Any) -> Any:
     """NumPy takes a set, a dictionary's view or a generator for one object."""
     return list(values) if isinstance(values, AbstractSet | ValuesView | Iterator) else values
@@ -191,7 +246,7 @@ def _label(cell: Any, row: int) -> Label:
         return bool(cell)
     if isinstance(cell, Integral) or (isinstance(cell, Real) and float(cell).is_integer()):
         return int(cell)  # type: ignore[call-overload]
-    if str(cell).strip() in ("", "None", "nan", "<NA>", "NaT"):
+    if _is_missing(cell):
         raise InputError(f"The label for row {row} is missing.")
     raise InputError(f"The label for row {row} is {cell!r}, but a label must be a string or an integer.")
 

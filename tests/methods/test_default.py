@@ -15,7 +15,7 @@ from driftnose.datasets import Labelled, Simulator, load_uci
 from driftnose.evaluation import Trial, pairs, shuffled
 from driftnose.methods import make_method
 from driftnose.methods.comparison.classifiers import logistic_regression
-from driftnose.methods.default.memory import CAPACITY
+from driftnose.methods.memory import CAPACITY
 
 NOSE = Simulator(noise=0.02, seed=7)
 OLD, SAME, NEW = NOSE.measure(360), NOSE.measure(360, seed=1), NOSE.measure(360, age=18)

@@ -4,10 +4,12 @@
 picks rows and classifies. A method never sees a label of the batch except in ``Answers``.
 """
 
-from dataclasses import dataclass
-from typing import Protocol, runtime_checkable
+from dataclasses import dataclass, field
+from typing import Any, Protocol, runtime_checkable
 
 from driftnose.arrays import Bools, Floats, Ints
+from driftnose.methods.memory import Memory
+from driftnose.methods.samples import Samples
 
 
 @dataclass(frozen=True)
@@ -22,12 +24,21 @@ class Task:
     X_batch : ndarray of shape (n_batch, n_features)
     seed : int
         The only source of randomness that a method may use.
+    samples : Samples, optional
+        Which rows of the batch are of one sample.
+    memory : Memory, optional
+        The reference's rows with their samples and, after earlier batches, the rows whose class was only inferred.
+    shared : dict
+        Work on this task that a method and the appraisal both need, so that it is done once.
     """
 
     X_reference: Floats
     y_reference: Ints
     X_batch: Floats
     seed: int
+    samples: Samples | None = None
+    memory: Memory | None = None
+    shared: dict[type, Any] = field(default_factory=dict, repr=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -37,7 +48,7 @@ class Answers:
     Attributes
     ----------
     rows : ndarray of shape (n_answers,)
-        Positions in the batch. May be empty.
+        Positions in the batch: every row of each sample that has a label. May be empty.
     y : ndarray of shape (n_answers,)
         Class codes. Classes that the reference lacks follow the reference's codes.
     n_classes : int
@@ -49,18 +60,26 @@ class Answers:
     n_classes: int
 
 
-class Model(Protocol):
-    """A method's state after a set of answers. It must not change when used."""
+class Classifier(Protocol):
+    """The part of a model that classifies."""
+
+    def predict_proba(self, X: Floats) -> Floats:
+        """Probabilities of shape (len(X), n_classes), by class code. The largest is the prediction."""
+
+
+class Model(Classifier, Protocol):
+    """A method's state after a set of answers. It must not change when used.
+
+    A model that holds the batch may also have ``detached()``, giving a ``Classifier`` that does not, to be pickled.
+    """
 
     def pick(self, n: int, candidates: Bools, pending: Ints) -> Ints:
         """Choose ``n`` distinct rows of the batch, best first.
 
         ``candidates`` marks the rows that may be chosen, of which there are at least ``n`` (and ``n`` ≥ 1).
         ``pending`` lists rows that are at the lab but not yet answered. They are never candidates.
+        Where two of the rows chosen are of one sample, the loop asks again for another.
         """
-
-    def predict_proba(self, X: Floats) -> Floats:
-        """Probabilities of shape (len(X), n_classes), by class code. The largest is the prediction."""
 
 
 class Learner(Protocol):

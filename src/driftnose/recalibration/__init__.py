@@ -2,7 +2,8 @@
 
 from driftnose.recalibration.audit import Audit
 from driftnose.recalibration.experience import Experience
-from driftnose.recalibration.loop import Doubt, Recalibration, StopReason
+from driftnose.recalibration.loop import Doubt, Recalibration
 from driftnose.recalibration.predictor import Predictor
+from driftnose.recalibration.verdict import TARGET_ACCURACY, Shortfall, StopReason
 
-__all__ = ["Audit", "Doubt", "Experience", "Predictor", "Recalibration", "StopReason"]
+__all__ = ["TARGET_ACCURACY", "Audit", "Doubt", "Experience", "Predictor", "Recalibration", "Shortfall", "StopReason"]

@@ -1,32 +1,24 @@
 """The ask and tell loop."""
 
-from dataclasses import dataclass
-from enum import StrEnum
-from functools import cached_property
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from driftnose.arrays import Bools, Floats, Ints
-from driftnose.checks import Label, check_class_count, check_count, check_fraction, check_labels, check_rows, own
+from driftnose.checks import Columns, Label, check_count, check_fraction, check_groups, check_rows, own
 from driftnose.errors import InputError
-from driftnose.methods import Answers, Learner, Method, Model, Task, make_method
-from driftnose.methods.default import Default, DefaultLearner, DefaultModel, Familiarity
+from driftnose.methods import Method, make_method
 from driftnose.methods.ordering import shuffled_rows
-from driftnose.recalibration.audit import Audit
+from driftnose.methods.samples import Samples
+from driftnose.recalibration.answers import Told
+from driftnose.recalibration.audit import Audit, draw_audit, score_audit
 from driftnose.recalibration.experience import Experience
-from driftnose.recalibration.predictor import Predictor
-
-TARGET_ACCURACY = 0.99
-
-
-class StopReason(StrEnum):
-    """Why no more labels are needed. Each member equals its text."""
-
-    TARGET_REACHED = "target reached"
-    NO_GAIN_LEFT = "no gain left"
-    NO_ROWS_LEFT = "no rows left"
+from driftnose.recalibration.predictor import NO_AMOUNTS, Predictor
+from driftnose.recalibration.state import Start, State
+from driftnose.recalibration.verdict import TARGET_ACCURACY, Shortfall, StopReason, Verdict
 
 
 @dataclass(frozen=True)
@@ -39,13 +31,13 @@ class Doubt:
 
 
 class Recalibration:
-    """Picks the rows of a batch that are worth labelling, takes the answers, and classifies.
+    """Picks the samples of a batch that are worth labelling, takes the answers, and says which substance and how much.
 
     Parameters
     ----------
     X_reference : array or data frame of shape (n_reference, n_features)
         The old, labelled rows.
-    y_reference : sequence of str or int, of length n_reference
+    y_reference : sequence of str or int, of length n_reference, or None without classes
     X_batch : array or data frame of shape (n_batch, n_features)
         Newer rows, without labels. Frames are matched by column name. A float64 array of over 64 MB is not copied,
         so do not change it while the recalibration is in use.
@@ -55,6 +47,14 @@ class Recalibration:
         The same data, seed and set of answers give the same result.
     target_accuracy : float
         The expected accuracy, up to 1, at which ``enough`` becomes true.
+    reference_groups, groups : sequence of str or int, optional
+        The sample that each row of the reference, and of the batch, is a measurement of.
+    amounts : vector, or table with a column an analyte, optional
+        How much there is in each row of the reference. NaN is an amount not known.
+    ambient : sequence of column names or positions
+        Measured conditions, such as humidity, which the model compensates for.
+    target_error : float, or one for each analyte, optional
+        The expected error of amounts, in their unit, at which ``enough`` becomes true. NaN is no target.
 
     Examples
     --------
@@ -79,8 +79,17 @@ class Recalibration:
         method: str | Method = "default",
         random_state: int = 0,
         target_accuracy: float = TARGET_ACCURACY,
+        *,
+        reference_groups: Any = None,
+        groups: Any = None,
+        amounts: Any = None,
+        ambient: Any = (),
+        target_error: Any = None,
     ) -> None:
-        self._begin(Experience.of_reference(X_reference, y_reference), X_batch, method, random_state, target_accuracy)
+        past = Experience.of_reference(
+            X_reference, y_reference, groups=reference_groups, amounts=amounts, ambient=ambient
+        )
+        self._begin(past, X_batch, groups, method, random_state, (target_accuracy, target_error))
 
     @classmethod
     def resume(
@@ -90,115 +99,151 @@ class Recalibration:
         method: str | Method = "default",
         random_state: int = 0,
         target_accuracy: float = TARGET_ACCURACY,
+        *,
+        groups: Any = None,
+        target_error: Any = None,
     ) -> Self:
         """Start on a batch from the ``experience`` of an earlier recalibration, which may have been stored."""
         run = cls.__new__(cls)
-        run._begin(experience, X_batch, method, random_state, target_accuracy)
+        run._begin(experience, X_batch, groups, method, random_state, (target_accuracy, target_error))
         return run
 
-    def _begin(self, experience: Experience, X_batch: Any, method: str | Method, seed: int, target: float) -> None:
+    def _begin(
+        self, past: Experience, X_batch: Any, groups: Any, method: str | Method, seed: int, targets: tuple[float, Any]
+    ) -> None:
         self.method = make_method(method) if isinstance(method, str) else method
         if isinstance(self.method, type) or not isinstance(self.method, Method):
             raise InputError(f"method must be a name, or an object with a start(task) method, not {method!r}.")
         self.random_state = check_count(seed, "random_state")
-        self.target_accuracy = check_fraction(target, "target_accuracy")
-        self._past = experience
-        self._batch = own(experience.columns.batch(X_batch))
-        self._answers: dict[int, Label] = {}
+        self.target_accuracy, self.target_error = check_fraction(targets[0], "target_accuracy"), targets[1]
+        X = own(past.columns.batch(X_batch))
+        self._start = Start(past, X, Samples(len(X), check_groups(groups, len(X))), self.method, self.random_state)
+        self._state = State(self._start, Told(past, self._start.samples))
+        self._audited: tuple[Told, float] | None = None
+        self._target_errors()
 
     def ask(self, n: int = 1, among: Any = None, pending: Any = ()) -> Ints:
-        """The ``n`` unlabelled rows most worth labelling, best first. Asking changes nothing.
+        """One row of each of the ``n`` samples without an answer that are most worth one. Asking changes nothing.
 
         Parameters
         ----------
         n : int
-            Where fewer rows remain, all of those are returned.
+            Where fewer samples remain, all of those are returned.
         among : sequence of int, or a mask over the batch, optional
             Only these rows may be chosen.
         pending : sequence of int
-            Rows that are already at the lab. They are not chosen, and the default method avoids their like.
+            Rows whose samples are already at the lab. They are not chosen, and the default method avoids their like.
 
         Returns
         -------
         ndarray of int
-            Positions in the batch.
+            Positions in the batch, best first.
         """
         n, candidates, waiting = self._request(n, among, pending)
-        if not n:
-            return np.empty(0, np.intp)
-        rows = np.asarray(self._model.pick(n, candidates, waiting), np.intp)
-        if len(set(rows.tolist())) != n or len(rows) != n or not candidates[rows].all():
-            raise InputError(f"{self.method!r} was asked for {n} distinct candidates, but picked rows {rows}.")
-        return rows
+        return self._state.pick(n, self._verdict.questions_for_classes(n, len(waiting)), candidates, waiting)
 
     def gains(self, n: int = 1, among: Any = None, pending: Any = ()) -> Floats:
-        """What each of the next ``n`` labels is worth to the default method, for sharing a budget among batches.
+        """What each of the next ``n`` answers is worth to the default method, for sharing a budget among batches.
 
-        The arguments are those of ``ask``. A gain is the share of the batch that the label is expected to put right.
+        The arguments are those of ``ask``. A gain is the share of the batch that the label is expected to put right,
+        or the share of the amounts' error that it is expected to remove.
         """
         n, candidates, waiting = self._request(n, among, pending)
-        return self._judge.gains(n, candidates, waiting) if n else np.empty(0)
+        k, state = self._verdict.questions_for_classes(n, len(waiting)), self._state
+        for_classes = state.appraisal.default.gains(k, candidates, waiting) if k else np.empty(0)
+        return np.append(for_classes, state.amounts.pick(n - k, candidates, waiting)[1] if k < n else [])
 
-    def tell(self, rows: Any, labels: Any) -> None:
-        """Give the labels of any rows, asked or not. Telling a row again corrects it. A new label is a new class."""
-        positions = check_rows(rows, len(self._batch), ordered=True)
-        told: dict[int, Label] = {}
-        for row, label in zip(positions.tolist(), check_labels(labels, positions, self._past.classes[0]), strict=True):
-            if told.setdefault(row, label) != label:
-                raise InputError(f"Row {row} is given two labels at once: {told[row]!r} and {label!r}.")
-        self._replace(self._answers | told)
+    def tell(self, rows: Any, labels: Any = None, amounts: Any = None) -> None:
+        """Give the labels, the amounts or both for any rows, asked or not. An answer covers the row's whole sample.
+
+        Telling a sample again corrects it. A new label is a new class. An amount of NaN changes nothing.
+        """
+        self._state = State(self._start, self._state.told.tell(rows, labels, amounts))
 
     def forget(self, rows: Any) -> None:
-        """Withdraw the answers for these rows. A row without one is passed over."""
-        gone = set(check_rows(rows, len(self._batch)).tolist())
-        self._replace({row: label for row, label in self._answers.items() if row not in gone})
+        """Withdraw the answers for these rows' samples. A sample without one is passed over."""
+        self._state = State(self._start, self._state.told.forget(rows))
 
     @property
     def answers(self) -> dict[int, Label]:
-        """A copy of the answers so far, by row."""
-        return dict(sorted(self._answers.items()))
+        """A copy of the labels so far, by the row that was told."""
+        return self._state.told.by_row(self._state.told.labels)
+
+    @property
+    def amount_answers(self) -> dict[int, Any]:
+        """A copy of the amounts so far, by the row that was told."""
+        analytes, told = self._start.past.analytes, self._state.told
+        return {row: analytes.shaped(values.copy()) for row, values in told.by_row(told.amounts).items() if analytes}
+
+    @property
+    def samples(self) -> Ints:
+        """A code for each row of the batch, which the rows of one group share."""
+        return self._start.samples.codes.copy()
+
+    @property
+    def columns(self) -> Columns:
+        """The reference's columns."""
+        return self._start.past.columns
 
     @property
     def classes_(self) -> NDArray[Any]:
         """The labels of the reference and the answers, sorted."""
-        return np.sort(self._labels)
+        return np.sort(self._state.told.classes)
+
+    @property
+    def analytes(self) -> tuple[Hashable, ...]:
+        """The name or position of each column of amounts."""
+        return self._start.past.analytes.names if self._start.past.analytes else ()
+
+    @property
+    def predictor(self) -> Predictor:
+        """The model as it stands, unaffected by later answers."""
+        return self._state.predictor
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The most probable label of any rows. A row's result does not depend on the others."""
-        return self.predictor.predict(X)
+        return self._state.classifier.predict(X)
 
     def predict_proba(self, X: Any) -> Floats:
         """Probabilities of shape (n_rows, n_classes), in the order of ``classes_``."""
-        return self.predictor.predict_proba(X)
+        return self._state.classifier.predict_proba(X)
+
+    def predict_amounts(self, X: Any) -> Floats:
+        """The amounts of any rows, shaped like the reference's: a vector, or a column an analyte."""
+        return self.predictor.predict_amounts(X)
+
+    def amount_intervals(self, X: Any, confidence: float = 0.9) -> tuple[Floats, Floats]:
+        """The lower and the upper bounds that hold each true amount with this chance."""
+        return self.predictor.amount_intervals(X, confidence)
+
+    def outside_calibration(self, X: Any) -> Bools:
+        """True where an amount lies outside the range that was calibrated."""
+        return self.predictor.outside_calibration(X)
 
     def unfamiliar(self, X: Any) -> Bools:
         """True where a row is like nothing seen so far, so that its prediction should not be trusted."""
-        return self.familiarity.unfamiliar(self._past.columns.rows(X))
+        return self._state.appraisal.default.familiarity.unfamiliar(self._start.past.compensation(self.columns.rows(X)))
 
     @property
-    def familiarity(self) -> Familiarity:
-        """The arrays behind ``unfamiliar``, for exporting."""
-        return self._judge.familiarity
+    def expected_accuracy(self) -> float | None:
+        """The chance that a row of a sample without a label is classified rightly, or None without classes."""
+        return self._verdict.accuracy if self._start.past.classes else None
 
-    @cached_property
-    def predictor(self) -> Predictor:
-        """The classifier as it stands, unaffected by later answers."""
-        model = self._judge.classifier if isinstance(self.method, Default) else self._model
-        return Predictor(self._past.columns, self._labels, model)
+    @property
+    def accuracy_interval(self) -> tuple[float, float] | None:
+        """Bounds that hold the true accuracy nine times in ten, or None without classes."""
+        return self._verdict.interval if self._start.past.classes else None
 
-    @cached_property
-    def expected_accuracy(self) -> float:
-        """The share of the batch's unlabelled rows that are expected to be predicted correctly, from 0 to 1."""
-        return self._judge.expected_accuracy(None if isinstance(self.method, Default) else self._model.predict_proba)
+    @property
+    def expected_error(self) -> Any:
+        """The mean absolute error of a new sample's amounts, in their unit and shaped like one row, or None."""
+        analytes = self._start.past.analytes
+        return analytes and analytes.shaped(self._state.amounts.expected_error.copy())
 
     @property
     def stop_reason(self) -> StopReason | None:
-        """Why to stop labelling, or None while more labels are worth their cost."""
-        if len(self._answers) == len(self._batch):
-            return StopReason.NO_ROWS_LEFT
-        if self.expected_accuracy >= self.target_accuracy:
-            return StopReason.TARGET_REACHED
-        return StopReason.NO_GAIN_LEFT if self._judge.exhausted() else None
+        """Why to stop labelling, or None while more answers are worth their cost."""
+        return self._verdict.stop_reason
 
     @property
     def enough(self) -> bool:
@@ -206,84 +251,89 @@ class Recalibration:
         return self.stop_reason is not None
 
     @property
+    def shortfall(self) -> Shortfall | None:
+        """What would reach the target where answers cannot: "more samples" or "another sensor"."""
+        return self._verdict.shortfall
+
+    @property
     def doubtful(self) -> list[Doubt]:
-        """Answers that contradict the others and deserve a second look, the most doubtful first."""
-        rows, codes = self._judge.doubts()
-        pairs = zip(rows.tolist(), codes.tolist(), strict=True)
-        return [Doubt(row, self._answers[row], self._labels[code]) for row, code in pairs]
+        """Labels that contradict the others and deserve a second look, the most doubtful first."""
+        told, (rows, codes) = self._state.told, self._state.appraisal.default.doubts()
+        suggested = dict(zip(told.samples.of(rows).tolist(), codes.tolist(), strict=True))
+        return [Doubt(told.rows[sample], told.labels[sample], told.classes[code]) for sample, code in suggested.items()]
 
     @property
     def unconfirmed(self) -> list[Label]:
         """The classes that no answer has named since the last drift. Should they come back, they may be mistaken."""
-        return sorted(self._labels[code] for code in self._judge.unconfirmed())
+        classes = self._state.told.classes
+        return sorted(classes[code] for code in self._state.appraisal.default.unconfirmed()) if classes else []
 
     def audit_rows(self, k: int) -> Ints:
-        """Draw ``k`` unlabelled rows uniformly at random, to be labelled for ``audit``."""
+        """Draw one row of each of ``k`` random samples without an answer, to be labelled for ``audit``."""
         k, candidates, _ = self._request(k, None, ())
-        order = np.random.default_rng([self.random_state, len(self._answers)]).permutation(len(self._batch))
-        drawn = shuffled_rows(self._batch, self.random_state)[order]
-        return drawn[candidates[drawn]][:k]
+        return draw_audit(self._state, k, candidates)
 
     def audit(self, rows: Any, labels: Any, confidence: float = 0.95) -> Audit:
-        """Score the model on the rows from ``audit_rows``, with an exact interval. The labels are not learnt."""
-        positions = check_rows(rows, len(self._batch), ordered=True)
-        truth = check_labels(labels, positions, self._past.classes[0])
-        if not truth or len(set(positions.tolist()) - self._answers.keys()) < len(positions):
-            raise InputError("An audit needs distinct rows that have not been told, such as audit_rows gives.")
-        correct = int(np.sum(self.predict(self._batch[positions]) == truth))
-        return Audit(correct, len(truth), check_fraction(confidence, "confidence"))
+        """Score the model on the samples from ``audit_rows``, with an exact interval. The labels are not learnt.
+
+        An audit that contradicts the expected accuracy takes its place, until those samples are told, another audit
+        is made or ``cancel_audit`` is called.
+        """
+        held_out = Told(self._start.past, self._start.samples).tell(rows, labels, None)
+        if not held_out.labels or held_out.labels.keys() & self._state.told.rows.keys():
+            raise InputError("An audit needs samples that have not been told, such as audit_rows gives.")
+        self._audited = held_out, check_fraction(confidence, "confidence")
+        return score_audit(self._state, *self._audited)
+
+    def cancel_audit(self) -> None:
+        """Set the last audit aside."""
+        self._audited = None
+
+    @property
+    def familiarity(self) -> Any:
+        """The arrays behind ``unfamiliar``, for exporting."""
+        return self._state.appraisal.default.familiarity
+
+    def rows_seen(self, n: int) -> tuple[Floats, Floats]:
+        """Up to ``n`` random rows of the batch, and of the earlier ones as the instrument would measure them now."""
+        X, compensation = self._start.X, self._start.past.compensation
+        batch, earlier = X[shuffled_rows(X, self.random_state, n)], self._state.appraisal.default.rows_seen()
+        earlier = earlier[shuffled_rows(earlier, self.random_state, n)]
+        conditions = batch[np.arange(len(earlier)) % len(batch)][:, compensation.ambient]
+        return batch, compensation.restored(earlier, conditions)
 
     def experience(self) -> Experience:
         """All that has been learnt, for ``resume``."""
-        return Experience(self._past.columns, self._labels, self._judge.carry())
+        state, past = self._state, self._start.past
+        amounts = state.amounts.carry() if past.analytes else None
+        return replace(past, classes=state.told.classes, memory=state.appraisal.default.carry(), amounts=amounts)
 
-    def next(self, X_batch: Any) -> Self:
+    def next(self, X_batch: Any, *, groups: Any = None) -> Self:
         """A recalibration of a later batch that starts from all that has been learnt. This one is unchanged."""
-        return self.resume(self.experience(), X_batch, self.method, self.random_state, self.target_accuracy)
+        settings = self.method, self.random_state, self.target_accuracy
+        return self.resume(self.experience(), X_batch, *settings, groups=groups, target_error=self.target_error)
+
+    @property
+    def _verdict(self) -> Verdict:
+        return Verdict(self._state, self.target_accuracy, self._target_errors(), self._audited)
+
+    def _target_errors(self) -> Floats:
+        analytes, target = self._start.past.analytes, self.target_error
+        if target is None:
+            return np.full(len(self.analytes), np.nan)
+        if analytes is None:
+            raise InputError(f"target_error is for amounts. {NO_AMOUNTS}")
+        return analytes.targets(target)
 
     def _request(self, n: int, among: Any, pending: Any) -> tuple[int, Bools, Ints]:
-        size = len(self._batch)
+        samples, covered = self._start.samples, self._state.told.covered
+        size = samples.n_rows
         candidates = np.full(size, among is None)
         if among is not None:
             is_mask = np.shape(among) == (size,) and np.asarray(among).dtype == bool
             candidates[np.asarray(among) if is_mask else check_rows(among, size)] = True
-        waiting = np.array(sorted(set(check_rows(pending, size).tolist()) - self._answers.keys()), np.intp)
-        candidates[self._coded.rows] = candidates[waiting] = False
-        return min(check_count(n, "The number of rows"), int(np.count_nonzero(candidates))), candidates, waiting
-
-    def _replace(self, answers: dict[int, Label]) -> None:
-        check_class_count(len({*self._past.classes, *answers.values()}))
-        self._answers = answers
-        for derived in ("_labels", "_coded", "_judge", "_model", "predictor", "expected_accuracy"):
-            self.__dict__.pop(derived, None)
-
-    @cached_property
-    def _labels(self) -> tuple[Label, ...]:
-        """The label of each class code."""
-        return (*self._past.classes, *sorted(set(self._answers.values()).difference(self._past.classes)))
-
-    @cached_property
-    def _coded(self) -> Answers:
-        codes, rows = {label: code for code, label in enumerate(self._labels)}, sorted(self._answers)
-        y = np.array([codes[self._answers[row]] for row in rows], np.intp)
-        return Answers(np.array(rows, np.intp), y, len(codes))
-
-    @cached_property
-    def _learner(self) -> Learner:
-        X, y, known = self._past.memory.X, self._past.memory.y, self._past.memory.known
-        if not known.all():
-            X, y = X[known], y[known]
-        return self.method.start(Task(X, y, self._batch, self.random_state))
-
-    @cached_property
-    def _model(self) -> Model:
-        return self._judge if isinstance(self.method, Default) else self._learner.fit(self._coded)
-
-    @cached_property
-    def _default_learner(self) -> DefaultLearner:
-        return DefaultLearner(self._past.memory, self._batch, self.random_state)
-
-    @cached_property
-    def _judge(self) -> DefaultModel:
-        """The default method on the same answers. It appraises every method, so the protocol can stay small."""
-        return self._default_learner.fit(self._coded)
+        candidates[covered] = False
+        if len(waiting := check_rows(pending, size)):
+            waiting = samples.distinct(np.setdiff1d(waiting, covered))
+            candidates[samples.whole(waiting)] = False
+        return min(check_count(n, "The number of samples"), samples.count(candidates)), candidates, waiting

@@ -9,7 +9,7 @@ for any row. ``trust``, ``overlap`` and ``familiarity`` say how far to believe i
 from driftnose.methods.default.classifier import Classifier
 from driftnose.methods.default.familiarity import Familiarity
 from driftnose.methods.default.learner import Default, DefaultLearner
-from driftnose.methods.default.memory import Memory
 from driftnose.methods.default.model import DefaultModel
+from driftnose.methods.memory import Memory
 
 __all__ = ["Classifier", "Default", "DefaultLearner", "DefaultModel", "Familiarity", "Memory"]

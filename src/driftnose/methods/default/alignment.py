@@ -10,7 +10,7 @@ import numpy as np
 
 from driftnose.arrays import Floats
 from driftnose.methods.default.logistic import Logistic
-from driftnose.methods.default.memory import Memory
+from driftnose.methods.memory import Memory
 from driftnose.methods.numerics import TINY, asinh, class_means, one_hot, principal_axes, scatter, sinh, whitener
 from driftnose.methods.pattern import KNEE, MAX_DIMENSIONS, reciprocal, standardise
 from driftnose.methods.scale import Scale

@@ -6,14 +6,15 @@ from functools import cached_property
 import numpy as np
 
 from driftnose.arrays import Floats, Ints
-from driftnose.methods.default.memory import Memory
 from driftnose.methods.default.model import MAX_ANSWERS, DefaultModel
 from driftnose.methods.default.posterior import Posterior
 from driftnose.methods.default.scene import Scene
 from driftnose.methods.drift import drift_distance, novel_share
+from driftnose.methods.memory import Memory
 from driftnose.methods.numerics import even_sample
 from driftnose.methods.ordering import lowest, row_keys
 from driftnose.methods.protocol import Answers, Task
+from driftnose.methods.samples import Samples
 from driftnose.methods.threads import one_thread
 
 SCAN = 900  # rows searched for odd ones: at least this many, a sixteenth of a large batch, and at most MAX_SCAN
@@ -29,15 +30,20 @@ class Default:
     """The default method. It has no parameters: one configuration serves all instruments."""
 
     def start(self, task: Task) -> DefaultLearner:
-        return DefaultLearner(Memory.of_reference(task.X_reference, task.y_reference), task.X_batch, task.seed)
+        if DefaultLearner not in task.shared:
+            memory = task.memory or Memory.of_reference(task.X_reference, task.y_reference)
+            samples = task.samples or Samples(len(task.X_batch))
+            task.shared[DefaultLearner] = DefaultLearner(memory, task.X_batch, samples, task.seed)
+        return task.shared[DefaultLearner]
 
 
 class DefaultLearner:
     """Decides whether the batch has drifted from the memory, first from its rows and then from the answers."""
 
     @one_thread
-    def __init__(self, memory: Memory, X: Floats, seed: int) -> None:
-        self.X, self.keys = X, row_keys(X, seed)
+    def __init__(self, memory: Memory, X: Floats, samples: Samples, seed: int) -> None:
+        self.X, self.samples, self.keys = X, samples, row_keys(X, seed)
+        self._latest: tuple[Answers, DefaultModel] | None = None
         self._memory = memory = memory.working_sample(seed)
         self._scanned = lowest(self.keys, int(np.clip(len(X) // 16, SCAN, MAX_SCAN)))
         for n_old, n_new in LOOKS:
@@ -51,8 +57,15 @@ class DefaultLearner:
             drifted = novel_share(old, new, memory.origin) > RETURNED + 1 / len(new)
         self._scene = Scene(memory, X, self._scanned, drifted)
 
-    @one_thread
     def fit(self, answers: Answers) -> DefaultModel:
+        """The latest model is kept, since the appraisal asks for the same one."""
+        latest = self._latest
+        if latest is None or latest[0] is not answers:
+            self._latest = latest = answers, self._fit(answers)
+        return latest[1]
+
+    @one_thread
+    def _fit(self, answers: Answers) -> DefaultModel:
         order = lowest(self.keys[answers.rows])
         if len(order) > MAX_ANSWERS:
             order = order[even_sample(answers.y[order], max(MAX_ANSWERS, answers.n_classes))]
@@ -68,7 +81,7 @@ class DefaultLearner:
     def offset(self) -> float:
         """Without drift, the memory is a test set, and corrects the log-odds that a row is right by this much."""
         nothing = np.empty(0, np.intp)
-        return self.fit(Answers(nothing, nothing, self._memory.n_classes)).offset_to_cross_validation()
+        return self._fit(Answers(nothing, nothing, self._memory.n_classes)).offset_to_cross_validation()
 
     @cached_property
     def _drifted_scene(self) -> Scene:

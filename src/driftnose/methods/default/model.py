@@ -11,9 +11,9 @@ from driftnose.arrays import Bools, Floats, Ints
 from driftnose.methods.default import trust
 from driftnose.methods.default.classifier import Classifier, Refinement, refine
 from driftnose.methods.default.familiarity import Familiarity
-from driftnose.methods.default.memory import Memory
 from driftnose.methods.default.posterior import Posterior
 from driftnose.methods.default.scene import POOL
+from driftnose.methods.memory import Memory
 from driftnose.methods.numerics import softmax
 from driftnose.methods.ordering import lowest
 from driftnose.methods.threads import one_thread
@@ -60,6 +60,13 @@ class DefaultModel:
             rest = np.setdiff1d(np.flatnonzero(candidates), rows)
             rows = np.append(rows, rest[lowest(keys[rest], n - planned)])
         return rows, np.append(gains, np.zeros(n - planned))
+
+    def detached(self) -> Classifier:
+        return self.classifier
+
+    def rows_seen(self) -> Floats:
+        """The memory's rows, as the instrument would measure them now."""
+        return self._refinement.memory_X
 
     def predict_proba(self, X: Floats) -> Floats:
         return self.classifier.predict_proba(X)
@@ -117,7 +124,15 @@ class DefaultModel:
         y, weight = _inferred(refined.scores)
         known = np.zeros(len(y), bool)
         y[posterior.places], weight[posterior.places], known[posterior.places] = posterior.y, 1, True
-        new = Memory(self._learner.X[posterior.field.rows], y, known, np.ones(len(y), bool), weight, old.origin)
+        new = Memory(
+            self._learner.X[posterior.field.rows],
+            y,
+            known,
+            np.ones(len(y), bool),
+            weight,
+            self._learner.samples.of(posterior.field.rows),
+            old.origin,
+        )
 
         revised = scene.fresh & ~old.known  # today's answers also speak for recent rows that have none
         y, weight = old.y.copy(), np.maximum(old.weight * (AGEING if scene.drifted else 1), 1e-3)

@@ -8,9 +8,9 @@ import numpy as np
 from driftnose.arrays import Floats, Ints
 from driftnose.methods.default import metric
 from driftnose.methods.default.alignment import Alignment
-from driftnose.methods.default.memory import Memory
 from driftnose.methods.default.overlap import confusion, precision
 from driftnose.methods.default.process import doubting_root, kernel, left_out, noisy_root, surprise
+from driftnose.methods.memory import Memory
 from driftnose.methods.numerics import class_means, one_hot, scatter, squared_distances, whitener
 from driftnose.methods.pattern import PatternView
 from driftnose.methods.scale import Scale

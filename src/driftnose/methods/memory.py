@@ -7,11 +7,12 @@ import numpy as np
 from driftnose.arrays import Bools, Floats, Ints
 from driftnose.methods.numerics import even_sample
 from driftnose.methods.ordering import shuffled_rows
+from driftnose.methods.samples import Samples
 from driftnose.methods.scale import origins
 
 CAPACITY = 1200
 ROWS_PER_CLASS = 40
-BY_ROW = ("X", "y", "known", "fresh", "weight")
+BY_ROW = ("X", "y", "known", "fresh", "weight", "sample")
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,8 @@ class Memory:
         Whether the row was measured since the last drift. Otherwise it has been moved by the estimated drift.
     weight : ndarray of float32
         1 for a fresh, known row, and less for an older or inferred one.
+    sample : ndarray of shape (n_rows,)
+        Rows of one sample share a code.
     origin : ndarray of shape (n_features,)
         Each feature's zero, as the reference showed it.
     """
@@ -37,10 +40,11 @@ class Memory:
     known: Bools
     fresh: Bools
     weight: Floats
+    sample: Ints
     origin: Floats
 
     @classmethod
-    def of_reference(cls, X: Floats, y: Ints) -> Memory:
+    def of_reference(cls, X: Floats, y: Ints, samples: Samples | None = None) -> Memory:
         """A whole reference, in the user's order."""
         every = np.ones(len(y), bool)
         return cls(
@@ -49,6 +53,7 @@ class Memory:
             every,
             every,
             every.astype(np.float32),
+            (samples or Samples(len(y))).codes,
             origins(X[shuffled_rows(X, 0, CAPACITY)] if len(X) > CAPACITY else X),
         )
 
@@ -65,6 +70,7 @@ class Memory:
 
     def before(self, older: Memory) -> Memory:
         """These rows, and as many of the older ones as there is room for."""
+        older = replace(older, sample=np.unique(older.sample, return_inverse=True)[1] + self.sample.max() + 1)
         both = replace(self, **{name: np.concatenate([getattr(self, name), getattr(older, name)]) for name in BY_ROW})
         return both._take(both.first(both._capacity, np.ones(len(both.y), bool)))
 
