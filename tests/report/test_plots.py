@@ -166,7 +166,7 @@ def test_plots_show_in_a_notebook_and_are_saved(project, plot, tmp_path):
     drawn.save(tmp_path / "plot.svg")
     assert ElementTree.fromstring(drawn._repr_svg_()).tag == "{http://www.w3.org/2000/svg}svg"
     assert (tmp_path / "plot.svg").read_text(encoding="utf-8") == drawn._repr_svg_() == plot(project).svg
-    with pytest.raises(InputError, match=r"saved as \.svg"):
+    with pytest.raises(InputError, match=r"end in \.svg"):
         drawn.save(tmp_path / "plot.png")
 
 

@@ -100,7 +100,7 @@ def test_one_feature_and_a_tiny_batch_still_make_a_report(project_of, rows):
 @pytest.mark.parametrize("name", ["example.db", "march.csv"])
 def test_the_report_replaces_no_project_or_input(project, tmp_path, name):
     before = (tmp_path / name).read_bytes()
-    with pytest.raises(driftnose.InputError, match="Choose another name"):
+    with pytest.raises(driftnose.InputError):
         write_report(project, tmp_path / name)
     assert (tmp_path / name).read_bytes() == before
 
@@ -118,12 +118,12 @@ def test_a_change_made_meanwhile_is_in_the_whole_report_and_not_half_of_it(proje
     assert table(html, "history")[-1][3] == "M001"
 
 
-def test_a_report_that_is_not_ours_is_replaced_only_when_named(project, tmp_path, monkeypatch):
-    def report(*output):
-        return CliRunner().invoke(app, ["report", str(project.path), *output])
+def test_a_report_replaces_its_own_unchanged_output_and_another_file_only_by_force(project, tmp_path, monkeypatch):
+    def report(*options):
+        return CliRunner().invoke(app, ["report", str(project.path), *options]).exit_code
 
     monkeypatch.chdir(tmp_path)
     (tmp_path / "report.html").write_text("mine", encoding="utf-8")
-    assert "not from this command" in str(report().exception)
+    assert 0 not in (report(), report("-o", "report.html"), report("-o", "june.parquet", "--force"))
     assert (tmp_path / "report.html").read_text(encoding="utf-8") == "mine"
-    assert (report("-o", "report.html").exit_code, report().exit_code) == (0, 0)
+    assert (report("--force"), report()) == (0, 0)

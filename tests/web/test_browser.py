@@ -48,7 +48,7 @@ def answers(workspace):
 
 
 @pytest.fixture
-def desk(page, demo, start_server):
+def tab(page, demo, start_server):
     """The demo, at its first question."""
     page.goto(start_server(demo).replace("/?", "/label?"))
     press(page, "n")
@@ -100,70 +100,70 @@ def test_from_an_empty_folder_to_predictions_and_report(page, fresh, start_serve
     expect(page.locator("#history tbody tr")).to_have_count(2 + 1 + len(answers(fresh)))
 
 
-def test_the_keyboard_answers_skips_undoes_and_adds_a_class(desk, demo):
-    first = sample(desk)
-    press(desk, "2")
-    second = sample(desk)
+def test_the_keyboard_answers_skips_undoes_and_adds_a_class(tab, demo):
+    first = sample(tab)
+    press(tab, "2")
+    second = sample(tab)
     assert answers(demo) == {first: demo.project.classes[1]}
-    press(desk, "s")
-    assert sample(desk) not in (first, second)
-    press(desk, "u")
-    assert sample(desk) == second
-    press(desk, "u")
-    assert (sample(desk), answers(demo)) == (first, {})
+    press(tab, "s")
+    assert sample(tab) not in (first, second)
+    press(tab, "u")
+    assert sample(tab) == second
+    press(tab, "u")
+    assert (sample(tab), answers(demo)) == (first, {})
 
-    keys = desk.locator(".classes .named").all_inner_texts()
-    press(desk, "t")
-    desk.keyboard.type("1-butanol")
-    press(desk, "Enter")
-    expect(desk.get_by_role("alert")).to_contain_text("not a known class")
+    keys = tab.locator(".classes .named").all_inner_texts()
+    press(tab, "t")
+    tab.keyboard.type("1-butanol")
+    press(tab, "Enter")
+    expect(tab.get_by_role("alert")).to_contain_text("not a known class")
     assert answers(demo) == {}
-    press(desk, "Tab")
-    press(desk, "Tab")
-    press(desk, "Enter")
+    press(tab, "Tab")
+    press(tab, "Tab")
+    press(tab, "Enter")
     assert answers(demo) == {first: "1-butanol"}
-    assert desk.locator(".classes .named").all_inner_texts() == [*keys, "1-butanol"]
+    assert tab.locator(".classes .named").all_inner_texts() == [*keys, "1-butanol"]
 
 
-def test_a_held_key_or_a_double_click_answers_once(desk, demo):
+def test_a_held_key_or_a_double_click_answers_once(tab, demo):
     for _ in range(3):
-        desk.keyboard.down("1")
-        settle(desk)
-    desk.keyboard.up("1")
+        tab.keyboard.down("1")
+        settle(tab)
+    tab.keyboard.up("1")
     assert len(answers(demo)) == 1
-    desk.hover("#class-2")
+    tab.hover("#class-2")
     for clicks in (1, 2):
-        desk.mouse.down(click_count=clicks)
-        desk.mouse.up(click_count=clicks)
-        settle(desk)
+        tab.mouse.down(click_count=clicks)
+        tab.mouse.up(click_count=clicks)
+        settle(tab)
     assert len(answers(demo)) == 2
 
 
-def test_the_guess_and_the_laboratory_are_hidden_until_asked_for_and_an_answer_can_be_corrected(desk, demo):
-    first = sample(desk)
-    expect(desk.locator("#revealed")).to_have_count(0)
-    press(desk, "g")
-    expect(desk.locator("#revealed tr").first).to_contain_text(next(iter(demo.project.guess(first))))
-    press(desk, "l")
-    expect(desk.locator("#revealed strong")).to_have_text(demo.laboratory[first])
-    click(desk, "acetone")
-    expect(desk.locator("#revealed")).to_have_count(0)
-    desk.get_by_role("link", name=first).first.click()
-    expect(desk.get_by_text("Correct this sample")).to_be_visible()
-    desk.wait_for_load_state()
-    click(desk, "toluene")
-    expect(desk.locator("#saved")).to_contain_text(f"{first} corrected")
+def test_the_guess_and_the_laboratory_are_hidden_until_asked_for_and_an_answer_can_be_corrected(tab, demo):
+    first = sample(tab)
+    expect(tab.locator("#revealed")).to_have_count(0)
+    press(tab, "g")
+    expect(tab.locator("#revealed tr").first).to_contain_text(next(iter(demo.project.guess(first))))
+    press(tab, "l")
+    expect(tab.locator("#revealed strong")).to_have_text(demo.laboratory[first])
+    click(tab, "acetone")
+    expect(tab.locator("#revealed")).to_have_count(0)
+    tab.get_by_role("link", name=first).first.click()
+    expect(tab.get_by_text("Correct this sample")).to_be_visible()
+    tab.wait_for_load_state()
+    click(tab, "toluene")
+    expect(tab.locator("#saved")).to_contain_text(f"{first} corrected")
     assert answers(demo) == {first: "toluene"}
 
 
-def test_the_page_notices_the_command_line_and_keeps_what_is_being_typed(desk, demo, tmp_path):
-    (tmp_path / "told.csv").write_text(f"id,label\n{sample(desk)},acetone\n", encoding="utf-8")
+def test_the_page_notices_the_command_line_and_keeps_what_is_being_typed(tab, demo, tmp_path):
+    (tmp_path / "told.csv").write_text(f"id,label\n{sample(tab)},acetone\n", encoding="utf-8")
     assert CliRunner().invoke(app, ["tell", str(demo.path), str(tmp_path / "told.csv")]).exit_code == 0
-    expect(desk.locator(".gauge")).to_contain_text("with 1 label")
-    desk.get_by_label("Any sample").fill("M1")
+    expect(tab.locator(".gauge")).to_contain_text("with 1 label")
+    tab.get_by_label("Any sample").fill("M1")
     Project(demo.path).add(tmp_path / "june.csv")
-    expect(desk.get_by_role("status")).to_contain_text("Finish here")
-    expect(desk.get_by_label("Any sample")).to_have_value("M1")
+    expect(tab.get_by_role("status")).to_contain_text("Finish here")
+    expect(tab.get_by_label("Any sample")).to_have_value("M1")
 
 
 def test_a_stopped_server_confirms_nothing(page, demo):

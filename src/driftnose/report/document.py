@@ -8,7 +8,7 @@ from driftnose.report.accuracy import plot_accuracy
 from driftnose.report.map import plot_map
 from driftnose.report.palette import project_palette
 from driftnose.report.sensors import plot_drift
-from driftnose.report.tables import BatchOutcome, record
+from driftnose.report.tables import BatchSummary, record
 from driftnose.report.templating import templates
 from driftnose.writing.files import StrPath, replacing
 
@@ -18,7 +18,7 @@ templates.globals.update(
     plot_accuracy=plot_accuracy,
     plot_drift=plot_drift,
     plot_map=plot_map,
-    outcome_of=BatchOutcome.of,
+    summary_of=BatchSummary.of,
     record_of=record,
     program_version=program_version,
 )
@@ -50,9 +50,7 @@ def render_report(project: Project, batch: str | None = None) -> str:
     raise ProjectError(f"{project.path} kept changing while the report was made. Try again when it is at rest.")
 
 
-def write_report(project: Project, path: StrPath, batch: str | None = None) -> None:
-    """Write ``render_report`` to a file, unless that would replace a project, an input or answers not yet told."""
-    project.check_output(path)
-    html = render_report(project, batch)
-    with replacing(path) as draft:
-        draft.write_text(html, encoding="utf-8")
+def write_report(project: Project, path: StrPath, batch: str | None = None, *, force: bool = False) -> None:
+    """Write ``render_report`` as an ``.html`` file. Unless ``force``, it replaces only driftnose's unchanged output."""
+    with replacing(path, force=force, suffixes=(".html", ".htm")) as draft:
+        draft.write_text(render_report(project, batch), encoding="utf-8")

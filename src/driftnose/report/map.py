@@ -25,7 +25,7 @@ TOP, SIDE, GAP, MARGIN = 28, 360, 16, 16
 
 
 @dataclass(frozen=True, eq=False)
-class Cloud:
+class MapRows:
     """The rows that one panel draws, out of ``total``."""
 
     title: str
@@ -51,9 +51,9 @@ def plot_map(project: Project, batch: str | None = None, *, palette: Palette | N
     """
     rows, reference = project.rows(batch), project.reference()
     run, title = project.recalibration(batch), f"Batch {project.status(batch).batch}"
-    old = _reference_cloud(reference.X, reference.labels.to_numpy())
+    old = _reference_rows(reference.X, reference.labels.to_numpy())
     return _draw(
-        old, _batch_cloud(title, rows.X, run, project.ledger(batch).labels), palette or project_palette(project)
+        old, _batch_rows(title, rows.X, run, project.ledger(batch).labels), palette or project_palette(project)
     )
 
 
@@ -72,16 +72,16 @@ def plot_recalibration(run: Recalibration, X_reference: Any, y_reference: Any, X
     if y.shape != (len(old),) or max(run.answers, default=0) >= len(new):
         raise InputError("Give the reference, its labels and the batch that the recalibration was made from.")
     palette = make_palette(map(str, np.unique(y)), map(str, run.classes_))
-    return _draw(_reference_cloud(old, y), _batch_cloud("Batch", new, run, run.answers), palette)
+    return _draw(_reference_rows(old, y), _batch_rows("Batch", new, run, run.answers), palette)
 
 
-def _reference_cloud(X: Floats, y: NDArray[Any]) -> Cloud:
+def _reference_rows(X: Floats, y: NDArray[Any]) -> MapRows:
     order = np.random.default_rng(0).permutation(len(X))
     rows = order[_fair_sample(y[order].astype(str))]
-    return Cloud("Reference", len(X), X[rows], y[rows].astype(str), *np.zeros((2, len(rows)), bool))
+    return MapRows("Reference", len(X), X[rows], y[rows].astype(str), *np.zeros((2, len(rows)), bool))
 
 
-def _batch_cloud(title: str, X: Floats, run: Recalibration, answers: Mapping[int, Any]) -> Cloud:
+def _batch_rows(title: str, X: Floats, run: Recalibration, answers: Mapping[int, Any]) -> MapRows:
     rng = np.random.default_rng(0)
     told = rng.permutation(np.fromiter(answers, int))[:MARKED]
     others = rng.choice(len(X), min(len(X), EXAMINED), replace=False)
@@ -91,7 +91,7 @@ def _batch_cloud(title: str, X: Floats, run: Recalibration, answers: Mapping[int
     labelled = np.arange(len(rows)) < len(told)
     unfamiliar = run.unfamiliar(X[rows]) & [row not in answers for row in rows.tolist()]
     kept = np.unique(np.r_[np.flatnonzero(labelled), np.flatnonzero(unfamiliar)[:MARKED], _fair_sample(labels)])
-    return Cloud(title, len(X), X[rows[kept]], labels[kept], labelled[kept], unfamiliar[kept])
+    return MapRows(title, len(X), X[rows[kept]], labels[kept], labelled[kept], unfamiliar[kept])
 
 
 def _fair_sample(labels: NDArray[Any]) -> Ints:
@@ -101,7 +101,7 @@ def _fair_sample(labels: NDArray[Any]) -> Ints:
     return np.unique(np.concatenate([np.arange(min(len(labels), DRAWN)), *firsts]))
 
 
-def _draw(old: Cloud, new: Cloud, palette: Palette) -> Plot:
+def _draw(old: MapRows, new: MapRows, palette: Palette) -> Plot:
     palette = make_palette(palette, old.labels.tolist(), new.labels.tolist())
     classes, width = np.unique(np.r_[old.labels, new.labels], return_inverse=True)[1], (WIDTH - GAP) // 2
     places = project_rows(np.vstack([old.X, new.X]), classes, np.arange(len(classes)) >= len(old.X))
@@ -119,7 +119,7 @@ def _draw(old: Cloud, new: Cloud, palette: Palette) -> Plot:
         height=bottom + 36,
         frame={"top": TOP, "width": width, "height": SIDE, "step": width + GAP},
         panels=[_panel(old, before, palette), _panel(new, after, palette)],
-        ghost=_markers(before, "h0"),
+        reference_outline=_markers(before, "h0"),
         arrows=[_arrow(start, end) for start, end in moves if np.hypot(*(end - start)) > 14],
         legend=legend,
         unlisted=len(present) - len(legend),
@@ -127,15 +127,15 @@ def _draw(old: Cloud, new: Cloud, palette: Palette) -> Plot:
     )
 
 
-def _panel(cloud: Cloud, places: Floats, palette: Palette) -> dict[str, Any]:
-    classes, sizes = np.unique(cloud.labels, return_counts=True)
-    told = zip(cloud.labels[cloud.labelled], places[cloud.labelled].tolist(), strict=True)
+def _panel(points: MapRows, places: Floats, palette: Palette) -> dict[str, Any]:
+    classes, sizes = np.unique(points.labels, return_counts=True)
+    told = zip(points.labels[points.labelled], places[points.labelled].tolist(), strict=True)
     return {
-        "cloud": cloud,
+        "points": points,
         # The largest class goes underneath.
-        "classes": {c: _markers(places[cloud.labels == c], palette[c].shape) for c in classes[np.argsort(-sizes)]},
+        "classes": {c: _markers(places[points.labels == c], palette[c].shape) for c in classes[np.argsort(-sizes)]},
         "labelled": list(told),
-        "unfamiliar": _markers(places[cloud.unfamiliar], "m-3.5-3.5l7 7m0-7l-7 7"),
+        "unfamiliar": _markers(places[points.unfamiliar], "m-3.5-3.5l7 7m0-7l-7 7"),
     }
 
 

@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from driftnose.errors import InputError
 from driftnose.report.templating import templates
 from driftnose.writing.files import StrPath, replacing
 
@@ -27,15 +26,13 @@ class Plot:
     description: str
 
     @classmethod
-    def drawn(cls, template: str, description: str, **parts: Any) -> Self:
+    def drawn(cls, template: str, description: str, **context: Any) -> Self:
         """Fill a template that extends ``plot.svg``."""
-        return cls(templates.get_template(template).render(description=description, **parts), description)
+        return cls(templates.get_template(template).render(description=description, **context), description)
 
-    def save(self, path: StrPath) -> None:
-        """Write the picture as an ``.svg`` file."""
-        if not str(path).lower().endswith(".svg"):
-            raise InputError(f"Cannot write {path}: a plot is saved as .svg.")
-        with replacing(path) as draft:
+    def save(self, path: StrPath, *, force: bool = False) -> None:
+        """Write the picture as an ``.svg`` file. Unless ``force``, it replaces only driftnose's unchanged output."""
+        with replacing(path, force=force, suffixes=(".svg",)) as draft:
             draft.write_text(self.svg, encoding="utf-8")
 
     def _repr_svg_(self) -> str:

@@ -23,7 +23,7 @@ class ClassCount:
 
 
 @dataclass(frozen=True)
-class BatchOutcome:
+class BatchSummary:
     """A batch's predictions in brief. ``least_certain`` holds rows of their table."""
 
     predictions: Predictions
@@ -31,7 +31,7 @@ class BatchOutcome:
     least_certain: list[dict[str, Any]]
 
     @classmethod
-    def of(cls, project: Project, batch: str | None) -> BatchOutcome:
+    def of(cls, project: Project, batch: str | None) -> BatchSummary:
         """Classify every row of the batch."""
         predictions = project.predict(batch=batch)
         old, told = Counter(project.reference().labels), Counter(project.ledger(batch).labels.values())

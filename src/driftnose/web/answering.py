@@ -9,61 +9,61 @@ from driftnose.web.views import show
 SOURCE = "page"
 
 
-def ask(visit: PageRequest) -> Response:
+def ask(request: PageRequest) -> Response:
     """Open so many questions, or as many as are worth a label."""
-    questions = visit.project.ask(visit.whole_number("n"), visit.batch)
-    return show(visit, "label", None if questions.questions else questions)
+    questions = request.project.ask(request.whole_number("n"), request.batch)
+    return show(request, "label", None if questions.questions else questions)
 
 
-def audit(visit: PageRequest) -> Response:
+def audit(request: PageRequest) -> Response:
     """Open questions on random rows, whose answers score the model."""
-    if not (n := visit.whole_number("n")):
+    if not (n := request.whole_number("n")):
         raise InputError("Say how many samples to draw for the audit.")
-    visit.project.ask_audit(n, visit.batch)
-    return show(visit, "label")
+    request.project.ask_audit(n, request.batch)
+    return show(request, "label")
 
 
-def answer(visit: PageRequest) -> Response:
+def answer(request: PageRequest) -> Response:
     """Label one sample."""
-    label = visit["label"]
-    new = [label] if visit["new"] and label.strip() else []
-    with visit.project.transaction():
-        told = visit.project.tell({visit["sample"]: label}, visit.batch, new_classes=new, source=SOURCE)
-        _keep_asking(visit)
-    return show(visit, "label", told)
+    label = request["label"]
+    new = [label] if request["new"] and label.strip() else []
+    with request.project.transaction():
+        told = request.project.tell({request["sample"]: label}, request.batch, new_classes=new, source=SOURCE)
+        _keep_asking(request)
+    return show(request, "label", told)
 
 
-def skip(visit: PageRequest) -> Response:
+def skip(request: PageRequest) -> Response:
     """Give up one sample."""
-    with visit.project.transaction():
-        told = visit.project.skip(visit["sample"], visit.batch, source=SOURCE)
-        _keep_asking(visit)
-    return show(visit, "label", told)
+    with request.project.transaction():
+        told = request.project.skip(request["sample"], request.batch, source=SOURCE)
+        _keep_asking(request)
+    return show(request, "label", told)
 
 
-def withdraw(visit: PageRequest) -> Response:
+def withdraw(request: PageRequest) -> Response:
     """Take back one sample's answer or skip."""
-    return show(visit, "label", visit.project.withdraw(visit["sample"], visit.batch, source=SOURCE))
+    return show(request, "label", request.project.withdraw(request["sample"], request.batch, source=SOURCE))
 
 
-def undo(visit: PageRequest) -> Response:
+def undo(request: PageRequest) -> Response:
     """Take back the last change, provided that it is the one which the user saw."""
-    with visit.project.transaction():
-        told = visit.project.undo(visit.batch, source=SOURCE)
-        if [change.id for change in told.changes] != [visit["sample"]]:
+    with request.project.transaction():
+        told = request.project.undo(request.batch, source=SOURCE)
+        if [change.id for change in told.changes] != [request["sample"]]:
             raise InputError("Another program has given answers since, so nothing was undone. Look again first.")
-    return show(visit, "label", told)
+    return show(request, "label", told)
 
 
-def set_target(visit: PageRequest) -> Response:
+def set_target(request: PageRequest) -> Response:
     """Change the accuracy at which labels are enough."""
-    if not 0 < (target := visit.number("target") or 0) <= 100:
+    if not 0 < (target := request.number("target") or 0) <= 100:
         raise InputError("The target must be above 0% and at most 100%.")
-    visit.project.set_target_accuracy(round(target / 100, 6))
-    return show(visit, "label")
+    request.project.set_target_accuracy(round(target / 100, 6))
+    return show(request, "label")
 
 
-def _keep_asking(visit: PageRequest) -> None:
+def _keep_asking(request: PageRequest) -> None:
     """Open one more question, if none is open and more labels are needed."""
-    if not visit.project.ledger(visit.batch).open and not visit.project.status(visit.batch).enough:
-        visit.project.ask(1, visit.batch)
+    if not request.project.ledger(request.batch).open and not request.project.status(request.batch).enough:
+        request.project.ask(1, request.batch)

@@ -58,10 +58,10 @@ class PageRequest:
         query = {"token": self.workspace.token, **fields}
         return f"{path}?{urlencode({name: value for name, value in query.items() if value is not None})}"
 
-    def page(self, view: str, address: str, **parts: Any) -> HTMLResponse:
+    def page(self, view: str, address: str, **values: Any) -> HTMLResponse:
         """A view within the page's frame. ``address`` shows it again, without repeating what led to it."""
         workspace = self.workspace
-        context = {"visit": self, "url": self.url, "workspace": workspace, "view": view, "address": address}
+        context = {"request": self, "url": self.url, "workspace": workspace, "view": view, "address": address}
         if workspace.started:
             context |= {"project": self.project, "batches": self.project.batches(), "palette": workspace.palette()}
-        return HTMLResponse(pages.get_template(f"{view}.html").render({"result": None, **context, **parts}))
+        return HTMLResponse(pages.get_template(f"{view}.html").render({"result": None, **context, **values}))

@@ -11,7 +11,7 @@ from types import FrameType
 
 import uvicorn
 
-from driftnose.errors import InputError
+from driftnose.errors import InputError, Remedy
 from driftnose.web.app import create_app
 from driftnose.web.guard import Guard
 from driftnose.web.workspace import Workspace
@@ -45,7 +45,9 @@ class PageServer:
         try:
             self._socket = socket.create_server((LOOPBACK, port))
         except OSError as error:
-            raise InputError(f"Port {port} is in use or not allowed. Name another, or leave --port out.") from error
+            raise InputError(
+                f"Port {port} is in use or not allowed.", Remedy("port", "Name another, or none")
+            ) from error
         # Without this, each reply's body waits 40 ms for the acknowledgement of its headers.
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._root = f"http://{LOOPBACK}:{self._socket.getsockname()[1]}/"
