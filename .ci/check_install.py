@@ -1,15 +1,17 @@
-"""Install driftnose as users do, without extras and outside the checkout, and use it.
+"""Install driftnose as users do, on the latest Python, without extras and outside the checkout, and use it.
 
 A wheel, built from the source archive, goes in with ``uv tool install``. The last commit goes in with pip, from a
-git URL. Each must run the demo, the report and the page, and the command that a missing extra prints must mend it.
+git URL. Each must run the main job and the page with warnings as errors, and the command that a missing extra prints
+must mend it.
 """
 
+import csv
+import json
 import os
 import re
 import shlex
 import subprocess
 import sys
-import venv
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import urljoin
@@ -17,19 +19,26 @@ from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 UV = Path(sys.executable).with_name("uv")
+LATEST = "3.15"
+STRICT = os.environ | {"PYTHONWARNINGS": "error"}
 
 
-def run(*command, cwd, status=0):
+def run(*command, cwd, status=0, **options):
     print("$", *command, flush=True)
-    done = subprocess.run(command, cwd=cwd, capture_output=True, encoding="utf-8", timeout=600)
+    done = subprocess.run(command, cwd=cwd, capture_output=True, encoding="utf-8", timeout=600, **options)
     assert done.returncode == status, done.stdout + done.stderr
     return done.stdout + done.stderr
+
+
+def latest_python(home):
+    """Looked up outside the checkout, whose .python-version pyenv would follow."""
+    return run(UV, "python", "find", "--system", LATEST, cwd=home).strip()
 
 
 def check_page(driftnose, folder):
     command = [driftnose, "serve", "nose.db", "--no-browser"]
     print("$", *command, flush=True)
-    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, encoding="utf-8") as server:
+    with subprocess.Popen(command, cwd=folder, env=STRICT, stdout=subprocess.PIPE, encoding="utf-8") as server:
         try:
             url = next(line.strip() for line in server.stdout if "http://" in line)
             browser = build_opener(ProxyHandler({}), HTTPCookieProcessor())
@@ -44,33 +53,47 @@ def check_page(driftnose, folder):
 
 
 def check_use(driftnose, installer, folder):
+    def use(line, **options):
+        said = run(driftnose, *line.split(), cwd=folder, env=STRICT, **options)
+        assert "Warning:" not in said, said  # one in a finalizer is printed, and not raised
+        return said
+
+    def read(name):
+        return (folder / name).read_text(encoding="utf-8")
+
     folder.mkdir()
-    assert "After recalibration" in run(driftnose, "demo", cwd=folder)
-    run(driftnose, "demo", "--write", ".", cwd=folder)
-    run(driftnose, "init", "nose.db", "reference.csv", "--label", "gas", "--id", "sample", cwd=folder)
-    run(driftnose, "add", "nose.db", "march.csv", cwd=folder)
-    run(driftnose, "report", "nose.db", "-o", "report.html", cwd=folder)
-    assert "<svg" in (folder / "report.html").read_text(encoding="utf-8")
+    assert "After recalibration" in use("demo")
+    use("demo --write .")
+    use("init nose.db reference.csv --label gas --id sample")
+    use("add nose.db march.csv")
+    use("ask nose.db -n 15 -o todo.xlsx")
+    use("tell nose.db march-lab.csv --only-open")
+    assert json.loads(use("status nose.db --json"))["answers"] == 15
+    use("predict nose.db -o labels.csv")
+    truth = {line["sample"]: line["gas"] for line in csv.DictReader(read("march-lab.csv").splitlines())}
+    right = [line["label"] == truth[line["id"]] for line in csv.DictReader(read("labels.csv").splitlines())]
+    assert sum(right) > 0.9 * len(truth)
+    use("report nose.db -o report.html")
+    assert "<svg" in read("report.html")
     check_page(driftnose, folder)
 
-    export = [driftnose, "export", "nose.db", "-o", "nose.onnx"]
-    refusal = run(*export, cwd=folder, status=1)
+    refusal = use("export nose.db -o nose.onnx", status=1)
     advice = re.search(rf"^ +{installer.name} (.*install .+)$", refusal, re.MULTILINE)
     assert advice, refusal
     run(installer, *shlex.split(advice[1]), cwd=CHECKOUT)
-    run(*export, cwd=folder)
+    use("export nose.db -o nose.onnx")
     assert (folder / "nose.onnx").stat().st_size
 
 
 def check_wheel(home):
-    os.environ.update(UV_TOOL_DIR=str(home / "tools"), UV_TOOL_BIN_DIR=str(home / "bin"), UV_PYTHON=sys.executable)
+    os.environ.update(UV_TOOL_DIR=str(home / "tools"), UV_TOOL_BIN_DIR=str(home / "bin"), UV_PYTHON=latest_python(home))
     run(UV, "build", "--out-dir", home, CHECKOUT, cwd=home)
     run(UV, "tool", "install", *home.glob("*.whl"), cwd=home)
     check_use(home / "bin" / "driftnose", UV, home / "work")
 
 
 def check_git_url(home):
-    venv.create(home, with_pip=True)
+    run(latest_python(home), "-m", "venv", home, cwd=home)
     run(home / "bin" / "pip", "install", "--no-compile", f"git+{CHECKOUT.as_uri()}", cwd=home)
     check_use(home / "bin" / "driftnose", home / "bin" / "pip", home / "work")
 

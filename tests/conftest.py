@@ -1,4 +1,5 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -6,6 +7,20 @@ from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
+
+
+class WithoutOnnxRuntime:
+    """The last of the import finders. It skips the test, doctest or page of the docs that imports onnxruntime."""
+
+    def find_spec(self, name, path, target=None):
+        if name == "onnxruntime":
+            pytest.skip(
+                "onnxruntime has no build for this Python: use that of .python-version", allow_module_level=True
+            )
+
+
+if sys.version_info >= (3, 15):
+    sys.meta_path.append(WithoutOnnxRuntime())
 
 
 @pytest.fixture(scope="session")

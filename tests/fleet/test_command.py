@@ -56,7 +56,7 @@ def test_a_broken_device_is_named_and_sets_the_exit_status(fleet, field):
         ("add fleet lab.csv", "no columns 's1_response'"),
         ("tell fleet march.csv", "no column 'label'"),
         ("status fleet -o fleet/new.db", "taken for a device"),
-        ("export fleet -o march.csv", "is a file"),
+        ("export fleet -o march.csv", "is not a folder"),
     ],
 )
 def test_a_mistake_that_concerns_all_devices_is_one_refusal(fleet, field, line, cause):
