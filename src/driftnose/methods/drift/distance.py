@@ -1,4 +1,4 @@
-"""Drift statistics.
+"""How far a batch is from the reference.
 
 Each batch row is compared with the reference rows most like it, so a change in the mix of gases is no change at all.
 Without drift the differences are noise: as large as those within the reference, and pointing every way. Drift makes
@@ -7,7 +7,7 @@ them larger, or makes them point the same way.
 
 import numpy as np
 
-from driftnose.arrays import Bools, Floats, Ints
+from driftnose.arrays import Floats, Ints
 from driftnose.methods.numerics import TINY, inverse_root, nearest, squared_distances
 from driftnose.methods.pattern import PatternView
 from driftnose.methods.scale import Scale
@@ -23,9 +23,9 @@ FEWEST_ROWS = 3
 
 
 def drift_distance(old: Floats, new: Floats, origin: Floats) -> float:
-    """How far ``new`` is from ``old``, as a multiple of the most that chance explains. Both are random samples."""
+    """How far ``new`` is from ``old``, as a multiple of the most that chance explains. Each row is a sample."""
     scale = Scale.of(old, origin)
-    A, B = _patterns(_distinct(old), _distinct(new), scale)
+    A, B = _patterns(old, new, scale)
     if len(A) < FEWEST_ROWS:
         return 0.0
     centred = np.vstack([A - A.mean(axis=0), B - B.mean(axis=0)])
@@ -55,7 +55,7 @@ def drift_distance(old: Floats, new: Floats, origin: Floats) -> float:
 
 def novel_share(old: Floats, new: Floats, origin: Floats) -> float:
     """The share of ``new`` that is further from ``old`` than nine in ten old rows are from their nearest."""
-    A, B = _patterns(_distinct(old), new, Scale.of(old, origin))
+    A, B = _patterns(old[distinct_rows(old)], new, Scale.of(old, origin))
     if len(A) < FEWEST_ROWS:
         return float(len(B) > FEWEST_ROWS)
     D = squared_distances(A, A)
@@ -63,45 +63,12 @@ def novel_share(old: Floats, new: Floats, origin: Floats) -> float:
     return float(np.mean(squared_distances(B, A).min(axis=1) > np.quantile(D.min(axis=1), 0.9)))
 
 
-def feature_shifts(old: Floats, new: Floats, origin: Floats) -> tuple[Floats, Floats]:
-    """Each feature's relative change on like rows, and that change over the most that chance explains."""
-    old, new, scale = _distinct(old), _distinct(new), Scale.of(old, origin)
-    A, B = _patterns(old, new, scale)
-    if len(A) < FEWEST_ROWS:
-        return np.zeros(old.shape[1]), np.zeros(old.shape[1])
-    moved = B
-    for _ in range(4):  # like rows are found again with the drift taken out
-        within, across = _like_rows(A, moved)
-        moved = B - np.median(B - A[across].mean(axis=1), axis=0)
-
-    def measured(scale: Scale) -> Floats:
-        before, after = scale.relative(old), scale.relative(new)
-        noise = 1.4826 * np.median(np.abs(_changes(before, before[within].mean(axis=1))), axis=0)
-        changes = _changes(after, before[across].mean(axis=1))
-        shifts = np.median(changes, axis=0)
-        uniformity = np.abs(shifts) / (np.median(np.abs(changes - shifts), axis=0) + 1e-6)
-        return np.array([shifts, np.abs(shifts) / (0.03 + noise * (0.5 + 3 / np.sqrt(len(new)))), uniformity], float)
-
-    shifts, evidence, uniformity = measured(scale)
-    if origin.any():  # a feature may have two signs by nature: its true zero is the one that shows a uniform change
-        zero_shifts, zero_evidence, zero_uniformity = measured(Scale.of(old, np.zeros_like(origin)))
-        signed = (origin != 0) & (zero_uniformity > uniformity)
-        shifts[signed], evidence[signed] = zero_shifts[signed], zero_evidence[signed]
-    return shifts, evidence
-
-
-def failing_features(old: Floats, new: Floats) -> tuple[Bools, Bools]:
-    """Which features are stuck at one value, and which pile up at an extreme, far beyond the reference's repeats."""
-    old, new = _distinct(old), _distinct(new)
-    repeats = np.array([np.unique(column, return_counts=True)[1].max() for column in old.T]) / len(old)
-    piled = np.maximum((new == new.max(axis=0)).sum(axis=0), (new == new.min(axis=0)).sum(axis=0))
-    stuck = (piled == len(new)) & (len(new) >= 5) & (repeats < 0.5) & (repeats ** (len(new) - 1) < 1e-4)
-    return stuck, ~stuck & (piled >= 5) & (piled / len(new) > 0.03 + 5 * repeats)
-
-
-def _distinct(X: Floats) -> Floats:
-    """A copy of a row is not a second measurement."""
-    return X[list({row.tobytes(): position for position, row in enumerate(X)}.values())]
+def distinct_rows(X: Floats) -> Ints:
+    """Positions, in order, of the first of each set of equal rows: a copy is not a second measurement."""
+    firsts: dict[bytes, int] = {}
+    for position, row in enumerate(X):
+        firsts.setdefault(row.tobytes(), position)
+    return np.fromiter(firsts.values(), np.intp)
 
 
 def _patterns(old: Floats, new: Floats, scale: Scale) -> tuple[Floats, Floats]:
@@ -126,11 +93,3 @@ def _share_beyond(old: Floats, new: Floats) -> float:
 def _mean_pair_product(rows: Floats) -> float:
     """The mean inner product of two different rows."""
     return float(np.square(rows.sum(axis=0)).sum() - np.square(rows).sum()) / max(len(rows) * (len(rows) - 1), 1)
-
-
-def _changes(rows: Floats, like: Floats) -> Floats:
-    """Relative changes, less what all of a row's features share, which is concentration."""
-    size = np.maximum(np.abs(like), 0.1)
-    if rows.shape[1] > 3:
-        rows = rows / np.maximum(np.median((np.abs(rows) + 0.01) / (np.abs(like) + 0.01), axis=1, keepdims=True), 0.01)
-    return np.copysign(1, like) * (rows - like) / size
