@@ -1,0 +1,139 @@
+"""The amounts' side of the ask and tell loop, for one batch."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from driftnose.arrays import Bools, Floats, Ints
+from driftnose.methods.amounts.analyte import AnalyteFit
+from driftnose.methods.amounts.calibration import Calibration, sample_means
+from driftnose.methods.amounts.constants import FITTED, Constants
+from driftnose.methods.amounts.memory import AmountMemory
+from driftnose.methods.amounts.prior import Prior
+from driftnose.methods.amounts.regressor import AmountRegressor, by_class
+from driftnose.methods.amounts.scales import AmountScale, amount_scales
+from driftnose.methods.amounts.selection import most_informative
+from driftnose.methods.numerics import rank_within
+from driftnose.methods.ordering import shuffled_rows
+
+POOL = 600  # rows that stand for the batch
+CANDIDATES = 200
+MOST_PICKS = 100  # that are chosen for their gain in one round; the rest are drawn at random
+MOST_ANSWERS = 1000  # for each analyte; the correction has too few weights to gain from more
+LOOK_AHEAD, LEAST_GAIN = 5, 0.02  # answers are exhausted when so many more would remove less than this share of error
+
+
+class AmountLearner:
+    """Holds what the answers do not change. ``samples`` has a code for each row of the batch ``X``."""
+
+    def __init__(
+        self, memory: AmountMemory, X: Floats, samples: Ints, seed: int, constants: Constants = FITTED
+    ) -> None:
+        self.memory, self.X, self.samples, self.constants = memory, X, samples, constants
+        order = shuffled_rows(X, seed)
+        replicate = rank_within(samples[order])
+        self.order = order[np.argsort(replicate, kind="stable")]
+        self.leaders = self.order[: np.count_nonzero(replicate == 0)]  # one row of each sample, in random order
+        self.pool = self.order[:POOL]
+        self._calibrations: dict[tuple[int, tuple[AmountScale, ...]], Calibration] = {}
+        self._priors: dict[int, tuple[object, Prior]] = {}
+
+    def fit(self, rows: Ints, amounts: Floats, classify: Callable[[Ints], Floats]) -> AmountModel:
+        """The model after these answers: one row of each sample, with a column of amounts for each analyte.
+
+        ``classify`` gives the class probabilities of the batch's rows at some positions.
+        """
+        answer = np.full(self.samples.max() + 1, -1)
+        answer[self.samples[rows]] = np.arange(len(rows))
+        told = answer[self.samples[self.leaders]]
+        told, used = told[told >= 0], np.zeros(len(rows), bool)
+        for known in np.isfinite(amounts).T:
+            used[told[known[told]][:MOST_ANSWERS]] = True
+        told = told[used[told]]
+        answer[:] = -1
+        answer[self.samples[rows[told]]] = np.arange(len(told))
+        members = self.order[answer[self.samples[self.order]] >= 0]
+        P = classify(np.r_[self.pool, rows[told]])
+        X = sample_means(self.X[members], answer[self.samples[members]])
+        return AmountModel(self, X, P[len(self.pool) :].argmax(axis=1), amounts[told], P[: len(self.pool)], classify)
+
+    def prior(self, analyte: int, answers: Floats, P: Floats) -> tuple[Calibration, Prior]:
+        """An analyte's calibration and prior, which are kept while the scales and the pool's classes stand."""
+        reference = self.memory.amounts[:, analyte]
+        scales = amount_scales(reference[np.isfinite(reference)], answers[np.isfinite(answers)])
+        if (analyte, scales) not in self._calibrations:
+            self._calibrations[analyte, scales] = Calibration.of(self.memory, analyte, scales)
+        calibration, classes = self._calibrations[analyte, scales], P.argmax(axis=1)
+        key = scales, P.shape, classes.tobytes()
+        if analyte not in self._priors or self._priors[analyte][0] != key:
+            V = calibration.readings(self.X[self.pool])
+            self._priors[analyte] = key, Prior.of(calibration, V, classes, P.shape[1], self.constants)
+        return calibration, self._priors[analyte][1]
+
+
+@dataclass(frozen=True)
+class AmountModel:
+    """The answered samples' mean rows, classes and amounts, and the pool's class probabilities. The rest is derived."""
+
+    learner: AmountLearner
+    X: Floats
+    classes: Ints
+    amounts: Floats
+    P: Floats
+    classify: Callable[[Ints], Floats]
+
+    @cached_property
+    def regressor(self) -> AmountRegressor:
+        """The predictor, which stands alone."""
+        return AmountRegressor(tuple(fit.regressor for fit in self._fits))
+
+    @cached_property
+    def expected_error(self) -> Floats:
+        """Each analyte's mean absolute error on a sample without an answer, in the user's unit."""
+        return np.array([fit.expected_error(self.learner.X[self.learner.pool], self.P) for fit in self._fits])
+
+    def pick(self, n: int, candidates: Bools, pending: Ints) -> tuple[Ints, Floats]:
+        """Rows of ``n`` candidate samples, best first, and the share of the expected error that each removes."""
+        leaders, samples = self.learner.leaders, self.learner.samples
+        waiting = np.isin(samples[leaders], samples[pending])
+        free, pending = leaders[candidates[leaders] & ~waiting], leaders[waiting][:MOST_PICKS]
+        if not (n := min(n, len(free))):
+            return free[:0], np.zeros(0)
+        rows = np.r_[pending, free[:CANDIDATES]]
+        classes = self.classify(rows).argmax(axis=1)
+        picks, gains = most_informative(self._fits, self.learner.X[rows], classes, len(pending), min(n, MOST_PICKS))
+        rest = np.delete(free, picks - len(pending))[: n - len(picks)]
+        return np.r_[rows[picks], rest], np.r_[gains, np.zeros(len(rest))]
+
+    def exhausted(self) -> bool:
+        """Whether a few more answers would hardly lower the error."""
+        X, classes = self.learner.X[self.learner.pool[:CANDIDATES]], self.P[:CANDIDATES].argmax(axis=1)
+        gains = (most_informative([fit], X, classes, 0, min(LOOK_AHEAD, len(X)))[1] for fit in self._fits)
+        return all(LOOK_AHEAD * gain.mean() < LEAST_GAIN for gain in gains)
+
+    def carry(self) -> AmountMemory:
+        """What the next batch starts from."""
+        return self._known.aged()
+
+    @cached_property
+    def _centres(self) -> Floats:
+        """The median row of each class in the batch; for a class that it lacks, of all rows."""
+        X = self.learner.X[self.learner.pool]
+        centres = np.tile(np.median(X, axis=0), (self.P.shape[1], 1))
+        for code, rows in by_class(self.P.argmax(axis=1)):
+            centres[code] = np.median(X[rows], axis=0)
+        return centres
+
+    @cached_property
+    def _known(self) -> AmountMemory:
+        return self.learner.memory.with_answers(self.X, self.classes, self.amounts, self._centres[self.classes])
+
+    @cached_property
+    def _fits(self) -> list[AnalyteFit]:
+        learner, known = self.learner, self._known
+        return [
+            AnalyteFit(analyte, known, self._centres, *learner.prior(analyte, answers, self.P), learner.constants)
+            for analyte, answers in enumerate(known.told_amounts.T)
+        ]
