@@ -204,7 +204,7 @@ def test_a_workbook_of_text_with_decimal_commas(tmp_path):
 def test_of_two_tables_in_a_workbook_one_must_be_named(tmp_path):
     header = ["id", "a", "b", "c"]
     path = workbook(tmp_path / "t.xlsx", March=[header, ["m", 1, 2, 3]], April=[header, ["n", 4, 5, 6]])
-    with pytest.raises(InputError, match="'March', 'April'"):
+    with pytest.raises(InputError, match="'March' and 'April'"):
         read_table(path)
     assert extract(path, sheet="april").X.tolist() == [[4, 5, 6]]
 

@@ -10,7 +10,7 @@ import polars as pl
 
 from driftnose.arrays import Floats
 from driftnose.checks import MAX_CLASSES, MAX_FEATURES
-from driftnose.errors import InputError
+from driftnose.errors import InputError, Remedy
 from driftnose.readers.columns.names import name_key
 from driftnose.readers.columns.vocabulary import ID_NAMES, LABEL_NAMES, names_a_sensor, note_kinds
 from driftnose.readers.limits import check_limit
@@ -91,7 +91,7 @@ def assign_roles(
     chosen = _overrides(table, {"label": [label], "id": [id], "feature": features, "note": notes})
     if table.sample.is_empty():
         raise InputError(f"{table.name} has a header but no rows.")
-    columns = {column.name: column for column in judge_columns(table.sample)}
+    columns = {column.name: column for column in column_roles(table.sample)}
     columns |= {name: Column(name, role, "was chosen by you") for name, role in chosen.items()}
     free = [name for name in table.columns if name not in chosen]
     if label is None and (found := _called(free, LABEL_NAMES)):
@@ -106,7 +106,9 @@ def assign_roles(
     roles = Roles(tuple(columns.values()))
     if not roles.features:
         reasons = "; ".join(f"{column.name[:80]!r} {column.reason}" for column in roles.columns[:8])
-        raise InputError(f"{table.name} has no column of sensor readings: {reasons}. Name any with --feature.")
+        raise InputError(
+            f"{table.name} has no column of sensor readings: {reasons}.", Remedy("features", "Name any that are")
+        )
     check_limit(table.name, len(roles.features), MAX_FEATURES, "features")
     return roles
 
@@ -138,7 +140,7 @@ def _overrides(table: Table, wanted: dict[Role, Iterable[str | None]]) -> dict[s
     return by_pattern | by_name
 
 
-def judge_columns(sample: pl.DataFrame, *, least_readable: float = 0.7) -> list[Column]:
+def column_roles(sample: pl.DataFrame, *, least_readable: float = 0.7) -> list[Column]:
     """Tell features from notes in a frame of text. A feature has a number in ``least_readable`` of the rows."""
     cells = pl.concat(sample.get_columns(), rechunk=True)
     shape = (sample.width, sample.height)
@@ -146,14 +148,14 @@ def judge_columns(sample: pl.DataFrame, *, least_readable: float = 0.7) -> list[
     padded = cells.str.contains(r"^0\d+$").fill_null(False).to_numpy().reshape(shape)
     rows = max(int(np.isfinite(values).any(axis=0).sum()), 1)
     return [
-        _judge(
+        _column_role(
             name, kind, values[at][np.isfinite(values[at])], filled[at].any(), padded[at].any(), least_readable * rows
         )
         for at, (name, kind) in enumerate(zip(sample.columns, note_kinds(sample.columns), strict=True))
     ]
 
 
-def _judge(name: str, kind: str | None, numbers: Floats, filled: bool, padded: bool, needed: float) -> Column:
+def _column_role(name: str, kind: str | None, numbers: Floats, filled: bool, padded: bool, needed: float) -> Column:
     if not len(numbers):
         return Column(name, "note", "holds text" if filled else "is empty", doubtful=names_a_sensor(name))
     if kind:

@@ -11,11 +11,11 @@ from unicodedata import normalize
 import polars as pl
 
 from driftnose.errors import InputError
+from driftnose.messages import listing
 from driftnose.readers.limits import MAX_RECORDINGS, check_limit
 from driftnose.readers.recordings.bosch import read_cycles
 from driftnose.readers.recordings.responses import read_response, tabulate
 from driftnose.readers.tables.frames import FrameTable
-from driftnose.readers.tables.rows import listing
 from driftnose.readers.tables.table import file_hash
 
 Progress = Callable[[list[str]], Iterable[str]]

@@ -9,13 +9,13 @@ import polars as pl
 
 from driftnose.arrays import Floats
 from driftnose.errors import InputError
+from driftnose.messages import listing
 from driftnose.readers.columns.names import FEATURE_KINDS, feature_names, name_key
-from driftnose.readers.columns.roles import COUNTER, judge_columns
+from driftnose.readers.columns.roles import COUNTER, column_roles
 from driftnose.readers.columns.vocabulary import AMBIENT, CONCENTRATION
 from driftnose.readers.recordings.curves import MIN_READINGS, curve_features
 from driftnose.readers.recordings.pen3 import read_nos
 from driftnose.readers.tables.delimited import DelimitedTable
-from driftnose.readers.tables.rows import listing
 
 OVERFLOW = 2**32 - 1  # what a microcontroller logs for a reading that is out of range
 
@@ -65,7 +65,7 @@ def _read_channels(table: DelimitedTable, response: Response) -> dict[str, Float
     """
     if table.sample.is_empty():
         return {}
-    columns = judge_columns(table.sample, least_readable=0.25)
+    columns = column_roles(table.sample, least_readable=0.25)
     sensors = [column.name for column in columns if column.role == "feature" or column.reason == CONCENTRATION]
     ambient = [column.name for column in columns if column.reason == AMBIENT]
     values = dict(zip(sensors + ambient, table.extract(sensors + ambient).X.T, strict=True))

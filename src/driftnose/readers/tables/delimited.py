@@ -1,11 +1,9 @@
 """CSV and TSV, read a block at a time so that a large file needs no more memory than its numbers."""
 
-import csv
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from io import StringIO
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 from re import fullmatch, search, sub
 from statistics import median_high
@@ -14,9 +12,10 @@ from typing import TextIO
 import numpy as np
 import polars as pl
 
-from driftnose.arrays import Floats, Ints
-from driftnose.errors import InputError
+from driftnose.arrays import Floats
+from driftnose.errors import InputError, Remedy
 from driftnose.readers.limits import MAX_CELLS, MAX_ROWS, check_limit, check_shape, check_size
+from driftnose.readers.tables.cells import has_run_away, read_cells, record_ends, regular
 from driftnose.readers.tables.header import TOP_ROWS, find_header
 from driftnose.readers.tables.numbers import any_numbers
 from driftnose.readers.tables.table import SURPLUS, Block, Table, tidy
@@ -34,8 +33,10 @@ def open_text(path: Path, encoding: str | None) -> Iterator[TextIO]:
             yield stream
     except UnicodeError as error:
         raise InputError(
-            f"{path.name} is not {encoding or 'UTF-8'} text. Save it as 'CSV UTF-8' or .xlsx, or name its encoding "
-            "with --encoding: gb18030 (Chinese Windows), cp1252 (Western Windows) or utf-16 ('Unicode Text')."
+            f"{path.name} is not {encoding or 'UTF-8'} text.",
+            Remedy(
+                "encoding", "Save it as 'CSV UTF-8' or .xlsx, or name its encoding", ("gb18030", "cp1252", "utf-16")
+            ),
         ) from error
 
 
@@ -54,16 +55,15 @@ class DelimitedTable(Table):
             raise InputError(f"{self.name} is not a text table. Save it as 'CSV UTF-8' or .xlsx.")
         self._separator = _separator(top)
         self._semicolons = self._separator == ";"
-        reader = csv.reader(top, delimiter=self._separator, skipinitialspace=True)
-        try:
-            rows, ends = zip(*((row, reader.line_num) for row in reader), strict=True)
-        except csv.Error as error:
-            raise self._malformed(reader.line_num) from error
+        data = regular("".join(top), self._separator)
+        ends, widest = record_ends(data), max(line.count(self._separator) for line in top) + 1
+        check_shape(self.name, 0, widest - 1)
+        schema = dict.fromkeys(map(str, range(widest)), pl.String())
+        rows = read_cells(data[: ends[1].max(initial=0)], self._separator, schema).fill_null("").rows()
         header = find_header([[] if _is_comment(row) else row for row in rows], self.name)
         names = pl.DataFrame({"name": header.names}).select(unescape(pl.col("name")))
-        self.columns, self._skip = tuple(names.to_series()), ends[header.rows - 1]
+        self.columns, self._skip = tuple(names.to_series()), int(ends[0][header.rows - 1])
         self._keys = [*map(str, range(len(self.columns))), SURPLUS]
-        self._spaced = self._separator == " " or any(f'{self._separator} "' in line for line in top)
         self._check_length(min(len(line) for line in top[self._skip :] or [""]))
 
     def _line(self, stream: TextIO) -> str:
@@ -102,33 +102,30 @@ class DelimitedTable(Table):
 
     def _block(self, text: str, rest: TextIO, done: int, features: list[int], decimal: str) -> tuple[Block, int]:
         """Parse whole lines that follow ``done`` others. Also gives the number of lines done after them."""
-        uneven_quotes = '"' in text and any(line.count('"') % 2 for line in text.split("\n"))
-        if text and not self._spaced and not uneven_quotes:
-            grouped = decimal == "," and search(r"\.\d{3}(?![\d.,])", text)  # polars would take this point as decimal
-            try:
-                numbers, cells = self._parse_lines(text.encode(), features, decimal, typed=not grouped)
-                return Block(done + 1 + np.arange(len(cells)), numbers, _clean(cells)), done + len(cells)
-            except pl.exceptions.ComputeError:
-                pass  # text after a closing quote, which the csv module takes as spreadsheets do
-        lines, cells, done = self._parse_records(StringIO(text).readlines(), rest, done)
-        return Block(lines, np.full((len(lines), len(features)), np.nan), _clean(cells)), done
+        data = regular(text, self._separator)
+        while b'"' in data and data.count(b'"') % 2 and (more := rest.read(MAX_LINE // 10) + self._line(rest)):
+            if len(text := text + more) > BLOCK_CHARACTERS + 3 * MAX_LINE:
+                break
+            data = regular(text, self._separator)
+        lines, offsets = (np.r_[0, ends] for ends in record_ends(data))
+        spanning = np.flatnonzero(np.diff(lines) > 1).tolist()
+        open = [
+            at
+            for at in spanning
+            if has_run_away(data[offsets[at] : offsets[at + 1]], self._separator, len(self.columns))
+        ]
+        if open or offsets[-1] < len(data):
+            line = done + 1 + lines[open[0] if open else -1]
+            raise InputError(f'{self.name}, line {line}: a cell opens with a quotation mark (") that is not closed.')
+        grouped = decimal == "," and search(r"\.\d{3}(?![\d.,])", text)  # polars would take this point as decimal
+        numbers, cells = self._parse_lines(data, features, decimal, typed=not grouped)
+        return Block(done + 1 + lines[:-1], numbers, _clean(cells)), done + int(lines[-1])
 
     def _parse_lines(
         self, data: bytes, features: list[int], decimal: str, *, typed: bool
     ) -> tuple[Floats, pl.DataFrame]:
-        """The quick way, for lines that each hold one row. Only a column with a bad cell is read as text."""
-        read = partial(
-            pl.read_csv,
-            data,
-            has_header=False,
-            separator=self._separator,
-            decimal_comma=decimal == ",",
-            ignore_errors=True,
-            truncate_ragged_lines=True,
-            missing_columns="insert",
-            extra_columns="ignore",
-            raise_if_empty=False,
-        )
+        """Only a column with a bad cell is read as text."""
+        read = partial(read_cells, data, self._separator, decimal=decimal)
         as_text, keys = dict.fromkeys(self._keys, pl.String()), [str(index) for index in features]
         if not typed or not keys:
             cells = read(schema=as_text)
@@ -141,31 +138,6 @@ class DelimitedTable(Table):
             cells = cells[[*sorted(set(cells.columns) - {SURPLUS}, key=int), SURPLUS]]
         return numbers, cells
 
-    def _parse_records(self, lines: list[str], rest: TextIO, done: int) -> tuple[Ints, pl.DataFrame, int]:
-        """The careful way, for stray quotes and cells of several lines, the last of which may run on into ``rest``."""
-        reader = csv.reader(chain(lines, rest), delimiter=self._separator, skipinitialspace=True)
-        starts, rows, width = [], [], len(self.columns)
-        while (start := reader.line_num) < len(lines):
-            try:
-                row = next(reader)
-            except csv.Error as error:
-                raise self._malformed(done + start + 1) from error
-            if _has_run_away(row, self._separator, width):
-                raise self._malformed(done + start + 1)
-            starts.append(done + start + 1)
-            rows.append([*row[:width], *[""] * (width - len(row)), "".join(row[width:])])
-        cells = pl.DataFrame(rows, dict.fromkeys(self._keys, pl.String), orient="row")
-        return np.array(starts, int), cells, done + reader.line_num
-
-    def _malformed(self, line: int) -> InputError:
-        return InputError(f'{self.name}, line {line}: a cell opens with a quotation mark (") that is not closed.')
-
-
-def _has_run_away(row: list[str], separator: str, width: int) -> bool:
-    """Whether a cell has swallowed the rows after it, which would then be lost without a word."""
-    spanning = [cell for cell in row if "\n" in cell]
-    return bool(spanning) and (len(row) < width or any(cell.count(separator) >= max(width - 1, 2) for cell in spanning))
-
 
 def _count_lines(data: bytes) -> int:
     return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
@@ -177,7 +149,7 @@ def _clean(cells: pl.DataFrame) -> pl.DataFrame:
     return cells.select(unescape(pl.all())) if quoted else cells
 
 
-def _is_comment(row: list[str]) -> bool:
+def _is_comment(row: tuple[str, ...]) -> bool:
     return bool(row) and (row[0].startswith("sep=") or (row[0].startswith("#") and not any(row[1:])))
 
 

@@ -4,7 +4,7 @@ import re
 
 import polars as pl
 
-from driftnose.errors import InputError
+from driftnose.errors import InputError, Remedy
 
 UNITS = r"[kKM]?(?:Ω|[oO]hms?)|[mμu]?V|[mμun]A|[kM]?Hz|pp[mb]|%|°[CF]|[hk]?Pa|mbar|m?s"
 _WITH_UNIT = rf"^(.*\d) ?({UNITS})$"
@@ -78,8 +78,8 @@ def decimal_mark(cells: pl.Series, name: str, *, semicolons: bool) -> str:
     if len(commas) or (semicolons and whole and len(doubtful)):
         cell = (commas if len(commas) else doubtful)[0]
         raise InputError(
-            f"{name}: the reading {cell!r} could be {cell.replace(',', '.')} or {re.sub('[.,]', '', cell)}. "
-            "Name the decimal mark with --decimal . or --decimal , or save the file as .xlsx."
+            f"{name}: the reading {cell!r} could be {cell.replace(',', '.')} or {re.sub('[.,]', '', cell)}.",
+            Remedy("decimal", "Save the file as .xlsx, or name the decimal mark", (".", ",")),
         )
     return "."
 

@@ -1,6 +1,6 @@
 """The rows that are extracted from a table, and what is wrong with any of them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -75,9 +75,3 @@ class TableRows:
     def place(self, row: int) -> str:
         """Where a row stands in the file, such as ``march.csv, line 12``."""
         return self._place(int(self.lines[row]))
-
-
-def listing(names: Sequence[str], most: int = 6) -> str:
-    """Names in quotes for a message, with a count in place of all but the first few."""
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(repr(name[:80]) for name in names[:most]) + more

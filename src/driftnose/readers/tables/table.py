@@ -16,10 +16,11 @@ import polars as pl
 from driftnose.arrays import Floats, Ints
 from driftnose.checks import MAX_FEATURES, MAX_MAGNITUDE
 from driftnose.errors import InputError
+from driftnose.messages import listing
 from driftnose.readers.columns.names import name_key
 from driftnose.readers.limits import check_limit, check_shape
 from driftnose.readers.tables.numbers import decimal_mark, parse_numbers, usual_unit
-from driftnose.readers.tables.rows import Fault, TableRows, listing
+from driftnose.readers.tables.rows import Fault, TableRows
 
 SAMPLE_CELLS = 100_000
 SURPLUS = "surplus"
@@ -87,7 +88,9 @@ class Table(ABC):
             return name
         matches = self._by_key.get(name_key(name), [])
         if len(matches) > 1:
-            raise InputError(f"{self.name} has more than one column that could be {name!r}: {listing(matches)}.")
+            raise InputError(
+                f"{self.name} has more than one column that could be {name!r}: {listing(map(repr, matches))}."
+            )
         return matches[0] if matches else None
 
     def column(self, name: str) -> str:
@@ -147,8 +150,14 @@ class Table(ABC):
         if missing := [name for name, column in zip(names, found, strict=True) if column is None]:
             others = {name_key(name): name for name in sorted(set(self.columns) - set(found))}
             near = get_close_matches(name_key(missing[0]), others, n=1)
-            hint = f"Is {missing[0]!r} called {others[near[0]]!r} here?" if near else f"It has {listing(self.columns)}."
-            raise InputError(f"{self.name} has no column{'s' * (len(missing) > 1)} {listing(missing)}. {hint}")
+            hint = (
+                f"Is {missing[0]!r} called {others[near[0]]!r} here?"
+                if near
+                else f"It has {listing(map(repr, self.columns))}."
+            )
+            raise InputError(
+                f"{self.name} has no column{'s' * (len(missing) > 1)} {listing(map(repr, missing))}. {hint}"
+            )
         return [self._positions[column] for column in found if column is not None]
 
     def _decimal_of(self, features: list[int]) -> str:

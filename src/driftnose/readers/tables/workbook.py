@@ -9,11 +9,11 @@ import fastexcel
 import numpy as np
 import polars as pl
 
-from driftnose.errors import InputError
+from driftnose.errors import InputError, Remedy
+from driftnose.messages import listing
 from driftnose.readers.columns.names import name_key
 from driftnose.readers.limits import check_limit, check_size
 from driftnose.readers.tables.header import TOP_ROWS, find_header
-from driftnose.readers.tables.rows import listing
 from driftnose.readers.tables.table import Block, Table, tidy
 
 MAX_SHEET_CELLS = 20_000_000
@@ -54,7 +54,7 @@ class WorkbookTable(Table):
         if wanted is not None:
             match = wanted if wanted in names else next((n for n in names if name_key(n) == name_key(wanted)), None)
             if match is None:
-                raise InputError(f"{self.name} has no sheet {wanted!r}. It has {listing(names)}.")
+                raise InputError(f"{self.name} has no sheet {wanted!r}. It has {listing(map(repr, names))}.")
             return match, tidy(self._load(match, "string")[0])
         loaded = {name: self._load(name, "string") for name in names}
         sheets = {name: cells for name, (cells, visible) in loaded.items() if visible and not cells.is_empty()}
@@ -63,9 +63,12 @@ class WorkbookTable(Table):
         widest = max(sheets, key=lambda name: sheets[name].width)
         rivals = [name for name, cells in sheets.items() if cells.width >= 0.75 * sheets[widest].width]
         if len(rivals) > 1:
-            raise InputError(f"{self.name} has several tables: {listing(rivals)}. Name one with --sheet.")
+            raise InputError(
+                f"{self.name} has several tables: {listing(map(repr, rivals))}.",
+                Remedy("sheet", "Name one", tuple(rivals)),
+            )
         if others := [name for name in sheets if name != widest]:
-            self.remarks.append(f"{self.name}: the sheet {widest!r} is read, and not {listing(others)}.")
+            self.remarks.append(f"{self.name}: the sheet {widest!r} is read, and not {listing(map(repr, others))}.")
         return widest, tidy(sheets[widest])
 
     def _load(self, name: str, dtype: fastexcel.DType) -> tuple[pl.DataFrame, bool]:
