@@ -166,7 +166,7 @@ def test_table_1_differs_from_the_real_data_only_by_its_misprints(real_data):
     ours = counts(load_uci(real_data))
     wrong = ours.filter(pl.col("rows") != pl.col("published")).select("batch", "gas").rows()
     assert set(wrong) == {("3", "total"), *((str(number), "ammonia") for number in range(1, 10))}
-    assert layout.counts_sheet("", ours).rows[2][-1] == "1586 (586)"
+    assert layout.counts_table("", ours).rows[2][-1] == "1586 (586)"
 
 
 def test_bad_requests_are_refused_before_any_work(home, tmp_path):

@@ -14,12 +14,12 @@ from driftnose.evaluation import Trial
 from driftnose.evaluation.tuning import kernels, search, tune, with_parameters
 from driftnose.methods import METHOD_NAMES, make_method
 from driftnose.methods.comparison.active import CDAL
-from driftnose.methods.comparison.committee_methods import Chaired
+from driftnose.methods.comparison.committee_methods import SVMMethod
 
 NOSE = Simulator(sensors=4, features=2)
 OLD, NEW = NOSE.measure(80), NOSE.measure(90, age=18)
 SHORT_OF_A_GAS = OLD.take(OLD.y != min(OLD.y))
-CHAIRED = [name for name in METHOD_NAMES if isinstance(make_method(name), Chaired)]
+SVM_METHODS = [name for name in METHOD_NAMES if isinstance(make_method(name), SVMMethod)]
 
 
 def accuracy(method, reference=OLD, labels=8):
@@ -31,7 +31,7 @@ class SmallCDAL(CDAL):
 
 
 @pytest.mark.parametrize("reference", [OLD, SHORT_OF_A_GAS], ids=["same gases", "a new gas"])
-@pytest.mark.parametrize("name", CHAIRED)
+@pytest.mark.parametrize("name", SVM_METHODS)
 def test_shared_kernels_give_the_scores_of_whole_trials(name, reference):
     method = make_method(name)
     first = next(iter(method.grid))
@@ -72,7 +72,7 @@ def test_the_coarse_search_climbs_to_a_far_peak_and_tries_little(monkeypatch):
         tried.extend(methods)
         return [-abs(m.omega - 0.83) - abs(np.log10(m.C) - 13) - abs(np.log10(m.gamma) + 9) for m in methods]
 
-    monkeypatch.setattr(search, "_scorer", lambda trial: hill)
+    monkeypatch.setattr(search, "_scorer", lambda *_: hill)
     assert tune(CDAL(), OLD, NEW, 8, 0) == CDAL(omega=0.83, C=1e13, gamma=1e-9)
     assert len(tried) < 25_344 / 40
 

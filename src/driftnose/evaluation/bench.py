@@ -6,9 +6,11 @@ from dataclasses import replace
 
 from driftnose.datasets import Labelled
 from driftnose.errors import InputError
+from driftnose.evaluation.answering import uses_labels
 from driftnose.evaluation.loading import load_method
 from driftnose.evaluation.results import Case, Results
-from driftnose.evaluation.trial import Outcome, Search, Trial, Tuning, run_named, uses_labels
+from driftnose.evaluation.trial import Outcome, Trial, Tuning, run_named
+from driftnose.evaluation.tuning import Search
 from driftnose.methods import Method
 from driftnose.parallel import run_jobs
 

@@ -6,16 +6,17 @@ from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.metrics import f1_score
 
 from driftnose.arrays import Bools, Ints
 from driftnose.checks import check_count
 from driftnose.datasets import Labelled
 from driftnose.errors import InputError
+from driftnose.evaluation.answering import affordable, answered
+from driftnose.evaluation.tuning import Search, check_search, grid_of, tune
 from driftnose.methods import Method
-from driftnose.recalibration import Recalibration
 
 Tuning = Literal["fair", "test"]
-Search = Literal["coarse", "full"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,40 +78,39 @@ class Outcome:
     @property
     def macro_f1(self) -> float:
         """The mean F1 score of the classes that the scored rows have or are given, in percent."""
-        truth, predicted = self.codes[:, self.scored]
-        mentions = np.bincount(np.concatenate([truth, predicted]))
-        hits = np.bincount(truth[truth == predicted], minlength=len(mentions))
-        return 100 * float(np.mean(2 * hits[mentions > 0] / mentions[mentions > 0]))
+        return 100 * float(f1_score(*self.codes[:, self.scored], average="macro"))
 
 
 @dataclass(frozen=True)
 class Trial:
     """Shuffle the rows, answer a method's questions, and score it on the rows that it did not ask about.
 
-    Parameters
-    ----------
-    method : Method
-    reference, batch : Labelled
-    labels : int
-        The budget. One row is always left to score, and a method with ``uses_labels = False`` gets none.
-    seed : int
-        For the shuffle and the method. Every method sees the same order for the same seed.
-    per_round : int
-        Rows asked for before any of them is answered.
-    tuning : {"fair", "test"}
-        ``fair`` runs the method as it is. ``test`` first searches its ``grid`` for the best accuracy on the scored
-        rows, which no user can do, so its results are optimistic.
-    search : {"coarse", "full"}
-        How ``test`` tuning covers the grid.
+        Parameters
+        ----------
+        method : Method
+        reference, batch : Labelled
+        labels : int
+            The budget. One row is always left to score, and a method with ``uses_labels = False`` gets none.
+        seed : int
+            For the shuffle and the method. Every method sees the same order for the same seed.
+        per_round : int
+            Rows asked for before any of them is answered.
+        tuning : {"fair", "test"}
+            ``fair`` runs the method as it is. ``test`` first searches its ``grid`` for the best accuracy on the scored
+            rows, which no user can do, so its results are optimistic.
+        search : {"coarse", "full"}
+            How ``test`` tuning covers the grid.
 
-    Examples
-    --------
-    >>> from driftnose.datasets import Simulator
-    >>> from driftnose.methods import make_method
-    >>> nose = Simulator()
-    >>> outcome = Trial(make_method("default"), nose.measure(120), nose.measure(100, age=6), labels=10).run()
-    >>> outcome.labels, int(outcome.scored.sum())
-    (10, 90)
+        Examples
+        --------
+        >>> from driftnose.datasets import Simulator
+        >>> from driftnose.evaluation.answering import affordable, answered
+    from driftnose.evaluation.tuning import Search, check_search, grid_of, tune
+    from driftnose.methods import make_method
+        >>> nose = Simulator()
+        >>> outcome = Trial(make_method("default"), nose.measure(120), nose.measure(100, age=6), labels=10).run()
+        >>> outcome.labels, int(outcome.scored.sum())
+        (10, 90)
     """
 
     method: Method
@@ -131,18 +131,15 @@ class Trial:
             raise InputError(f"Batch {self.batch.name!r} must have its reference's features, in the same order.")
         if self.tuning not in ("fair", "test"):
             raise InputError(f"tuning must be 'fair' or 'test', not {self.tuning!r}.")
-        if self.search not in ("coarse", "full"):
-            raise InputError(f"search must be 'coarse' or 'full', not {self.search!r}.")
+        check_search(self.search)
 
     def run(self) -> Outcome:
         """Carry the trial out."""
         order = _order(self.batch, self.seed)
         reference, batch = shuffled(self.reference, self.seed), self.batch.take(order)
-        budget = min(self.labels, len(batch) - 1) if uses_labels(self.method) else 0
+        budget = affordable(self.method, batch, self.labels)
         method, tuned, start = self.method, {}, time.perf_counter()
         if self.tuning == "test":
-            from driftnose.evaluation.tuning import grid_of, tune
-
             method = tune(method, reference, batch, budget, self.seed, search=self.search, per_round=self.per_round)
             tuned = {name: getattr(method, name, None) for name in grid_of(method)}
 
@@ -163,24 +160,6 @@ def run_named(job: tuple[str, Trial]) -> Outcome:
     except Exception as error:
         error.add_note(f"In the trial of {place}.")
         raise
-
-
-def answered(
-    method: Method, reference: Labelled, batch: Labelled, budget: int, seed: int, per_round: int
-) -> tuple[Recalibration, Ints]:
-    """A recalibration on the rows as given, after ``budget`` true answers, and the rows that it asked about."""
-    run = Recalibration(reference.X, reference.y, batch.X, method, seed)
-    picked: list[int] = []
-    for spent in range(0, budget, per_round):
-        rows = run.ask(min(per_round, budget - spent))
-        run.tell(rows, batch.y[rows])
-        picked.extend(rows)
-    return run, np.array(picked, np.intp)
-
-
-def uses_labels(method: Method) -> bool:
-    """Whether a method takes labels of the batch. It does unless it says otherwise."""
-    return getattr(method, "uses_labels", True)
 
 
 def shuffled(rows: Labelled, seed: int) -> Labelled:

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from driftnose.cli.jobs import Scheduler, Workers, progress_bar
+from driftnose.cli.text import show, show_table
 
 
 def paper(
@@ -24,9 +25,6 @@ def paper(
     scheduler: Scheduler = None,
 ) -> None:
     """Reproduce the tables and figures of the CDAL paper, with our results beside the published ones."""
-    from rich.console import Console
-
-    from driftnose.cli.scores import print_table
     from driftnose.datasets import load_uci
     from driftnose.evaluation.paper import reproduce
     from driftnose.evaluation.paper.layout import KEY
@@ -43,7 +41,6 @@ def paper(
             scheduler=scheduler,
             progress=progress,
         )
-    console = Console(markup=False, highlight=False, emoji=False)
-    print_table(console, averages.title, averages.header, averages.rows)
-    console.print(KEY)
+    show_table(averages.header, averages.rows, title=averages.title)
+    show(KEY)
     typer.echo(f"Wrote the tables and figures. {output / 'index.html'} shows them all.")

@@ -2,19 +2,24 @@
 
 from collections.abc import Sequence
 from io import BytesIO
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import StandardScaler
 
 from driftnose.datasets import Labelled
 from driftnose.datasets.uci import UCI_GASES
+from driftnose.errors import import_extra
 from driftnose.evaluation.paper import published
 from driftnose.evaluation.paper.tables import AVERAGE
+
+if not TYPE_CHECKING:
+    import_extra("matplotlib", "figures")
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 # Okabe and Ito's colours, which readers with colour blindness can tell apart.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9")

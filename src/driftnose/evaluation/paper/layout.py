@@ -19,7 +19,7 @@ KEY = (
 
 
 @dataclass(frozen=True)
-class Sheet:
+class TextTable:
     """A table of text. Its first ``names`` columns name the row, and the rest are figures."""
 
     title: str
@@ -56,16 +56,16 @@ def _steps(table: pl.DataFrame) -> list[str]:
     return ["Average" if batch == AVERAGE else f"{reference}→{batch}" for reference, batch in steps]
 
 
-def counts_sheet(title: str, table: pl.DataFrame) -> Sheet:
+def counts_table(title: str, table: pl.DataFrame) -> TextTable:
     """Table 1, with the published number in brackets where it differs."""
     rows = [
         [*batch, *(f"{ours}" + f" ({theirs})" * (ours != theirs) for ours, theirs in gases["rows", "published"].rows())]
         for batch, gases in _groups(table, "batch", "months")
     ]
-    return Sheet(title, ["Batch", "Months", *table["gas"].unique(maintain_order=True).str.to_titlecase()], rows, 2)
+    return TextTable(title, ["Batch", "Months", *table["gas"].unique(maintain_order=True).str.to_titlecase()], rows, 2)
 
 
-def accuracy_sheet(title: str, table: pl.DataFrame) -> Sheet:
+def accuracy_table(title: str, table: pl.DataFrame) -> TextTable:
     """Table 2, 4, 6 or 7: for each method and number of labels, the published row and then ours."""
     rows = []
     for (method, labels), scores in _groups(table, "method", "labels"):
@@ -74,10 +74,10 @@ def accuracy_sheet(title: str, table: pl.DataFrame) -> Sheet:
         block = [[stated, "published", *map(_number, printed)]] * printed.is_not_null().any()
         block += [[str(labels), tuning, *_scores(row)] for (tuning,), row in _groups(scores, "tuning")]
         rows += [[MARKS.get(method, method) if row is block[0] else "", *row] for row in block]
-    return Sheet(title, ["Method", "Labels", "Tuning", *_steps(table)], rows, 3)
+    return TextTable(title, ["Method", "Labels", "Tuning", *_steps(table)], rows, 3)
 
 
-def parameter_sheet(title: str, table: pl.DataFrame) -> Sheet:
+def parameter_table(title: str, table: pl.DataFrame) -> TextTable:
     """Table 3 or 5. Our own search is shown for the first seed."""
 
     def block(source: str, rows: pl.DataFrame) -> list[list[str]]:
@@ -93,15 +93,15 @@ def parameter_sheet(title: str, table: pl.DataFrame) -> Sheet:
         *block("test, seed 0", found),
         ["", "accuracy", *_scores(found), f"{found['accuracy'].to_numpy().mean():.1f}"],
     ]
-    return Sheet(title, ["Tuning", "", *_steps(replay)], rows, 2)
+    return TextTable(title, ["Tuning", "", *_steps(replay)], rows, 2)
 
 
-def summaries(tables: Tables) -> list[Sheet]:
+def summaries(tables: Tables) -> list[TextTable]:
     """Averages over the batches: of the methods, of each number of labels, and of each ω."""
     return [_methods(tables), _budgets(tables), _omegas(tables), _mixing(tables)]
 
 
-def _methods(tables: Tables) -> Sheet:
+def _methods(tables: Tables) -> TextTable:
     replays = [tables.row(tables.plan.replay, setting) for setting in SETTINGS]
     averages = pl.concat([*map(tables.comparison, SETTINGS), *replays]).filter(batch=AVERAGE)
     averages = averages.with_columns(replay=pl.col("tuning") == "replay")
@@ -112,10 +112,10 @@ def _methods(tables: Tables) -> Sheet:
             fixed, test = ours.filter(pl.col("tuning") != "test"), ours.filter(tuning="test")
             rows[-1] += [_number(ours["published"][0]), _score(fixed), _score(test)]
     kinds = [f"S{setting} {kind}" for setting in SETTINGS for kind in ("published", "fair", "test")]
-    return Sheet("The methods, in Settings 1 (S1) and 2 (S2)", ["Method", "Labels", *kinds], rows)
+    return TextTable("The methods, in Settings 1 (S1) and 2 (S2)", ["Method", "Labels", *kinds], rows)
 
 
-def _budgets(tables: Tables) -> Sheet:
+def _budgets(tables: Tables) -> TextTable:
     rows = []
     for setting in SETTINGS:
         averages = tables.budgets(setting).filter(batch=AVERAGE)
@@ -124,19 +124,19 @@ def _budgets(tables: Tables) -> Sheet:
         for (method, tuning), scores in _groups(averages, "method", "tuning"):
             by_budget = [_score(scores.filter(labels=n)) for n in BUDGETS]
             rows.append([str(setting), MARKS.get(method, method), tuning, *by_budget])
-    return Sheet("The number of labels", ["Setting", "Method", "Tuning", *map(str, BUDGETS)], rows, 3)
+    return TextTable("The number of labels", ["Setting", "Method", "Tuning", *map(str, BUDGETS)], rows, 3)
 
 
-def _omegas(tables: Tables) -> Sheet:
+def _omegas(tables: Tables) -> TextTable:
     averages = tables.omegas().filter(batch=AVERAGE)
     rows = [[f"{omega:g}", *_scores(scores)] for (omega,), scores in _groups(averages, "omega")]
-    return Sheet("CDAL at each ω, fair tuning", ["ω", *(f"Setting {setting}" for setting in SETTINGS)], rows)
+    return TextTable("CDAL at each ω, fair tuning", ["ω", *(f"Setting {setting}" for setting in SETTINGS)], rows)
 
 
-def _mixing(tables: Tables) -> Sheet:
+def _mixing(tables: Tables) -> TextTable:
     rows = [
         [name, *("{:+.1f} ({:+.1f} to {:+.1f})".format(*tables.mixing_gain(setting, omega)) for setting in SETTINGS)]
         for name, omega in (("Hellinger distance alone", 0.0), ("MMD alone", 1.0))
     ]
     title = "What both terms (ω = 0.5) gain over one, in points, with a 95% interval paired by batch"
-    return Sheet(title, ["Against", *(f"Setting {setting}" for setting in SETTINGS)], rows)
+    return TextTable(title, ["Against", *(f"Setting {setting}" for setting in SETTINGS)], rows)

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from driftnose.datasets import Labelled
+from driftnose.evaluation.answering import uses_labels
 from driftnose.evaluation.bench import pairs
 from driftnose.evaluation.paper import published
-from driftnose.evaluation.trial import Trial, uses_labels
+from driftnose.evaluation.trial import Trial
 from driftnose.methods import Method, make_method
 
 SETTINGS = (1, 2)

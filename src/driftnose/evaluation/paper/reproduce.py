@@ -38,7 +38,7 @@ def reproduce(
     workers: int | None = None,
     scheduler: str | None = None,
     progress: Callable[[int, int], None] = lambda done, total: None,
-) -> list[layout.Sheet]:
+) -> list[layout.TextTable]:
     """Run the paper's experiments, write ``OUTPUTS`` into ``folder``, and return the tables of averages.
 
     Finished trials are kept in the folder's ``trials``, a file for each method, and are not run again.
@@ -77,16 +77,16 @@ def reproduce(
     return _write(Tables(plan, trials), batches, folder)
 
 
-def _write(tables: Tables, batches: Sequence[Labelled], folder: Path) -> list[layout.Sheet]:
+def _write(tables: Tables, batches: Sequence[Labelled], folder: Path) -> list[layout.TextTable]:
     long, short = "Setting 1, batch 1 to each later batch", "Setting 2, each batch to the next"
     numbered = {
-        1: ("The data", counts(batches), layout.counts_sheet),
-        2: (f"The methods in {long}", tables.comparison(1), layout.accuracy_sheet),
-        3: (f"CDAL's parameters in {long}", tables.parameters(1), layout.parameter_sheet),
-        4: (f"The methods in {short}", tables.comparison(2), layout.accuracy_sheet),
-        5: (f"CDAL's parameters in {short}", tables.parameters(2), layout.parameter_sheet),
-        6: (f"The number of labels in {long}", tables.budgets(1), layout.accuracy_sheet),
-        7: (f"The number of labels in {short}", tables.budgets(2), layout.accuracy_sheet),
+        1: ("The data", counts(batches), layout.counts_table),
+        2: (f"The methods in {long}", tables.comparison(1), layout.accuracy_table),
+        3: (f"CDAL's parameters in {long}", tables.parameters(1), layout.parameter_table),
+        4: (f"The methods in {short}", tables.comparison(2), layout.accuracy_table),
+        5: (f"CDAL's parameters in {short}", tables.parameters(2), layout.parameter_table),
+        6: (f"The number of labels in {long}", tables.budgets(1), layout.accuracy_table),
+        7: (f"The number of labels in {short}", tables.budgets(2), layout.accuracy_table),
     }
     frames = {f"table{number}": frame for number, (_, frame, _) in numbered.items()}
     for name, frame in (frames | {"omega": tables.omegas(), "trials": tables.trials}).items():

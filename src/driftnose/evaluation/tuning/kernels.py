@@ -19,10 +19,10 @@ from driftnose.checks import Columns, check_labels
 from driftnose.datasets import Labelled
 from driftnose.methods import Answers, Task
 from driftnose.methods.comparison.classifiers import fit_quietly
-from driftnose.methods.comparison.committee_methods import Chaired, Training
+from driftnose.methods.comparison.committee_methods import SVMMethod, Training
 from driftnose.methods.comparison.domains import Domains
 from driftnose.methods.comparison.kernels import gaussian
-from driftnose.methods.comparison.svm import Duels, vote
+from driftnose.methods.comparison.svm import OneVsOne, vote
 from driftnose.methods.numerics import squared_distances
 
 MOST_CELLS = 40_000_000  # of the kernels for one γ; three are kept, beside the distances
@@ -70,7 +70,7 @@ class KernelScorer:
         truth = check_labels(batch.y, np.arange(len(batch)), classes[0].item())
         codes = {label: code for code, label in enumerate(dict.fromkeys([*classes.tolist(), *sorted(truth)]))}
         self.truth = np.array([codes[label] for label in truth])[self.domains.order]
-        self._methods: dict[_Problem, Chaired] = {}
+        self._methods: dict[_Problem, SVMMethod] = {}
         self._problems: dict[Hashable, _Problem] = {}
         self._scores: dict[tuple[_Problem, float, float], float] = {}
         self._unbound: dict[tuple[_Problem, float], tuple[float, float]] = {}
@@ -79,7 +79,7 @@ class KernelScorer:
     @staticmethod
     def suits(method: Any, reference: Labelled, batch: Labelled) -> bool:
         """Whether the method ends in the built-in chair, which has classes to tell apart and kernels that fit."""
-        built_in = isinstance(method, Chaired) and type(method).train is Chaired.train and method.chair is None
+        built_in = isinstance(method, SVMMethod) and type(method).train is SVMMethod.train and method.chair is None
         classes = len(set(reference.y.tolist()))
         cells = len(reference) * (len(reference) + len(batch)) + classes**2 * len(batch)
         return built_in and classes > 1 and cells <= MOST_CELLS and _ALIKE.isdisjoint(method.grid)
@@ -91,12 +91,12 @@ class KernelScorer:
             self._fit(problem, gamma, [C for _, _, C in group])
         return [self._scores[key] for key in keys]
 
-    def _problem(self, method: Chaired) -> _Problem:
+    def _problem(self, method: SVMMethod) -> _Problem:
         rest = repr([value for name, value in vars(method).items() if name not in ("C", "gamma")])
         if rest not in self._problems:
             everything, nothing = np.ones(len(self.truth), bool), np.empty(0, np.intp)
             rows = method.choose(self.domains, self.labels, everything, nothing) if self.labels else nothing
-            moves_rows = type(method).training is not Chaired.training
+            moves_rows = type(method).training is not SVMMethod.training
             problem = _Problem(len(self._problems) if moves_rows else 0, tuple(sorted(rows.tolist())))
             self._problems[rest] = problem
             self._methods.setdefault(problem, method)
@@ -116,9 +116,9 @@ class KernelScorer:
             if enough > C:
                 svc = SVC(kernel="precomputed", C=C, max_iter=method.max_iter, random_state=0)
                 with config_context(assume_finite=True, skip_parameter_validation=True):
-                    duels = Duels.of(fit_quietly(svc, within, training.y))
-                predicted = classes[vote(duels.margins(across[duels.support]))]
+                    machines = OneVsOne.of(fit_quietly(svc, within, training.y))
+                predicted = classes[vote(machines.margins(across[machines.support]))]
                 score = float(np.delete(predicted == self.truth, rows).mean())
-                if np.abs(duels.coefficients).max() < C / 2 and not svc.fit_status_:
+                if np.abs(machines.coefficients).max() < C / 2 and not svc.fit_status_:
                     self._unbound[problem, gamma] = C, score
             self._scores[problem, gamma, C] = score

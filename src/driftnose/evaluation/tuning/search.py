@@ -4,17 +4,19 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from copy import copy
 from inspect import signature
 from itertools import product
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
+from driftnose.checks import check_count
 from driftnose.datasets import Labelled
 from driftnose.errors import InputError
-from driftnose.evaluation.trial import Search, Trial, answered, uses_labels
+from driftnose.evaluation.answering import affordable, answered
 from driftnose.evaluation.tuning.kernels import KernelScorer
 from driftnose.methods import Method
-from driftnose.methods.comparison.committee_methods import Chaired
+from driftnose.methods.comparison.committee_methods import SVMMethod
 
+Search = Literal["coarse", "full"]
 Point = tuple[int, ...]
 Scorer = Callable[[Sequence[Method]], list[float]]
 
@@ -54,12 +56,12 @@ def tune(
     >>> tuned.omega in tuned.grid["omega"]
     True
     """
-    budget = min(labels, len(batch) - 1) if uses_labels(method) else 0
-    trial = Trial(method, reference, batch, budget, seed, per_round, search=search)
+    check_search(search)
+    budget = affordable(method, batch, check_count(labels, "The number of labels"))
     grid = grid_of(method)
     if not grid:
         return method
-    climb = _Climb(method, grid, _scorer(trial))
+    climb = _Climb(method, grid, _scorer(method, reference, batch, budget, seed, per_round))
     if search == "full" or np.prod([len(values) for values in grid.values()], dtype=float) <= SMALL_GRID:
         return climb.method_at(climb.best_after(product(*(range(len(values)) for values in grid.values()))))
     return climb.method_at(climb.coarse_to_fine())
@@ -83,7 +85,7 @@ def with_parameters(method: Any, **values: Any) -> Method:
 def grid_of(method: Method) -> dict[str, list[Any]]:
     """The values that ``tune`` may try for each parameter. A chair of the user's own has no C or γ."""
     grid = dict(getattr(method, "grid", None) or {})
-    if isinstance(method, Chaired) and method.chair is not None:
+    if isinstance(method, SVMMethod) and method.chair is not None:
         grid = {name: values for name, values in grid.items() if name not in COARSE_STEPS}
     for name, values in grid.items():
         if isinstance(values, str) or not isinstance(values, Collection) or not len(values):
@@ -91,18 +93,22 @@ def grid_of(method: Method) -> dict[str, list[Any]]:
     return {name: list(values) for name, values in grid.items()}
 
 
-def _scorer(trial: Trial) -> Scorer:
-    """The shared kernels where they apply, and otherwise one whole trial for each variant."""
-    if KernelScorer.suits(trial.method, trial.reference, trial.batch):
-        return KernelScorer(trial.method, trial.reference, trial.batch, trial.labels, trial.seed)
-    return lambda methods: [_accuracy(method, trial) for method in methods]
+def check_search(search: str) -> None:
+    """Refuse a search that does not exist."""
+    if search not in ("coarse", "full"):
+        raise InputError(f"search must be 'coarse' or 'full', not {search!r}.")
 
 
-def _accuracy(method: Method, trial: Trial) -> float:
-    """Not ``Trial.run``, which would shuffle again: a user's method may go by the order of rows."""
-    batch = trial.batch
-    run, picked = answered(method, trial.reference, batch, trial.labels, trial.seed, trial.per_round)
-    return float(np.delete(run.predict(batch.X) == batch.y, np.array(picked, np.intp)).mean())
+def _scorer(method: Method, reference: Labelled, batch: Labelled, budget: int, seed: int, per_round: int) -> Scorer:
+    """The shared kernels where they apply, and otherwise one whole recalibration for each variant."""
+    if KernelScorer.suits(method, reference, batch):
+        return KernelScorer(method, reference, batch, budget, seed)
+
+    def accuracy(variant: Method) -> float:
+        run, picked = answered(variant, reference, batch, budget, seed, per_round)
+        return float(np.delete(run.predict(batch.X) == batch.y, picked).mean())
+
+    return lambda variants: [*map(accuracy, variants)]
 
 
 class _Climb:

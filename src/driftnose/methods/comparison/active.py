@@ -9,13 +9,13 @@ import numpy as np
 from driftnose.arrays import Bools, Floats, Ints
 from driftnose.methods.comparison.base import highest
 from driftnose.methods.comparison.committee import Measure, disagreement, hellinger, jensen_shannon, kullback_leibler
-from driftnose.methods.comparison.committee_methods import Chaired, Grid
+from driftnose.methods.comparison.committee_methods import Grid, SVMMethod
 from driftnose.methods.comparison.domains import Domains
 from driftnose.methods.comparison.kernels import mmd_to_reference
 
 
 @dataclass(frozen=True, kw_only=True)
-class CommitteeQuery(Chaired):
+class CommitteeQuery(SVMMethod):
     """Ranks the batch once, by a committee's disagreement, and adds the top rows to the chair's training set.
 
     Parameters
@@ -70,7 +70,7 @@ class CDAL(HellingerQuery):
     omega: float = 0.5
     bandwidth: float | None = None
 
-    grid: ClassVar[Grid] = {"omega": tuple(step / 100 for step in range(1, 100)), **Chaired.grid}
+    grid: ClassVar[Grid] = {"omega": tuple(step / 100 for step in range(1, 100)), **SVMMethod.grid}
 
     def scores(self, domains: Domains) -> Floats:
         return self.omega * domains.once(_mmd, self.bandwidth) + (1 - self.omega) * super().scores(domains)

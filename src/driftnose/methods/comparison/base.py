@@ -14,7 +14,7 @@ from driftnose.methods.comparison.kennard_stone import kennard_stone
 from driftnose.methods.parameters import check_parameters
 from driftnose.methods.protocol import Answers, Task
 
-Classifier = Callable[[Floats], Floats]
+ProbabilityFunction = Callable[[Floats], Floats]
 """From scaled rows to probabilities by class code. It can be pickled."""
 
 
@@ -36,33 +36,33 @@ class Comparison(ABC):
     def __post_init__(self) -> None:
         check_parameters(self, vars(self))
 
-    def start(self, task: Task) -> Started:
-        return Started(self, Domains(task, self.scaling))
+    def start(self, task: Task) -> ComparisonLearner:
+        return ComparisonLearner(self, Domains(task, self.scaling))
 
     def choose(self, domains: Domains, n: int, candidates: Bools, taken: Ints) -> Ints:
         """``n`` candidates, given the rows already told or pending. By default, rows that are far apart."""
         return kennard_stone(domains.batch, n, candidates, taken)
 
     @abstractmethod
-    def train(self, domains: Domains, answers: Answers) -> Classifier:
+    def train(self, domains: Domains, answers: Answers) -> ProbabilityFunction:
         """The classifier for these answers."""
 
 
 @dataclass(frozen=True)
-class Started:
+class ComparisonLearner:
     """A comparison method that has seen its task."""
 
     method: Comparison
     domains: Domains
 
-    def fit(self, answers: Answers) -> Fitted:
+    def fit(self, answers: Answers) -> ComparisonModel:
         rows = self.domains.place[answers.rows]
         order = np.argsort(rows)
-        return Fitted(self.method, self.domains, Answers(rows[order], answers.y[order], answers.n_classes))
+        return ComparisonModel(self.method, self.domains, Answers(rows[order], answers.y[order], answers.n_classes))
 
 
 @dataclass(frozen=True)
-class Fitted:
+class ComparisonModel:
     """A comparison method with its answers. It trains when first asked to classify."""
 
     method: Comparison
@@ -77,7 +77,7 @@ class Fitted:
         return self._classifier(self.domains.scale(X))
 
     @cached_property
-    def _classifier(self) -> Classifier:
+    def _classifier(self) -> ProbabilityFunction:
         return self.method.train(self.domains, self.answers)
 
 

@@ -15,9 +15,8 @@ from driftnose.methods.threads import one_thread
 
 
 def logistic_regression(C: float) -> Any:
-    """scikit-learn's, with a penalty of 1 / C. From version 1.10, which needs Python 3.12, it calls that ``alpha``."""
-    regression = LogisticRegression(max_iter=1000)
-    return regression.set_params(**({"alpha": 1 / C} if "alpha" in regression.get_params() else {"C": C}))
+    """scikit-learn's, with a penalty of 1 / C, as the literature gives it."""
+    return LogisticRegression(alpha=1 / C, max_iter=1000)
 
 
 def fit_quietly(estimator: Any, X: Floats, y: Ints, **arguments: Any) -> Any:
@@ -28,7 +27,7 @@ def fit_quietly(estimator: Any, X: Floats, y: Ints, **arguments: Any) -> Any:
         return estimator.fit(X, y, **arguments)
 
 
-def favour(P: Floats, winners: Ints) -> Floats:
+def rank_first(P: Floats, winners: Ints) -> Floats:
     """Give each row's winner the row's largest probability, by a swap, and let it win a tie."""
     rows, leaders = np.arange(len(P)), P.argmax(axis=1)
     P[rows, leaders], P[rows, winners] = P[rows, winners], P[rows, leaders]
@@ -56,7 +55,7 @@ class Probabilities:
     def __call__(self, X: Floats) -> Floats:
         P = np.zeros((len(X), self.n_classes))
         winners = np.ravel(self.estimator.predict(X)).astype(np.intp)
-        P[:, self.codes] = favour(np.array(self._graded(X, winners), float), winners)
+        P[:, self.codes] = rank_first(np.array(self._graded(X, winners), float), winners)
         return P
 
     def _graded(self, X: Floats, winners: Ints) -> Floats:

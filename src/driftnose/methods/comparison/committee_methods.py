@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from driftnose.arrays import Floats, Ints
-from driftnose.methods.comparison.base import Classifier, Comparison, joined
+from driftnose.methods.comparison.base import Comparison, ProbabilityFunction, joined
 from driftnose.methods.comparison.classifiers import Probabilities
 from driftnose.methods.comparison.domains import Domains
 from driftnose.methods.comparison.svm import SupportVectorMachine
@@ -33,14 +33,14 @@ class Training:
 @dataclass(frozen=True)
 class _Projected:
     project: Callable[[Floats], Floats]
-    classify: Classifier
+    classify: ProbabilityFunction
 
     def __call__(self, X: Floats) -> Floats:
         return self.classify(self.project(X))
 
 
 @dataclass(frozen=True, kw_only=True)
-class Chaired(Comparison):
+class SVMMethod(Comparison):
     """A method that ends in an RBF support vector machine, trained by default on the reference and the answers.
 
     Parameters
@@ -64,9 +64,9 @@ class Chaired(Comparison):
         """Everything but the chair."""
         return Training(*joined(domains, answers))
 
-    def train(self, domains: Domains, answers: Answers) -> Classifier:
+    def train(self, domains: Domains, answers: Answers) -> ProbabilityFunction:
         training = self.training(domains, answers)
-        chair: Classifier
+        chair: ProbabilityFunction
         if self.chair is None and answers.n_classes > 1:
             chair = SupportVectorMachine(training.X, training.y, self.C, self.gamma, self.max_iter)
         else:
@@ -75,7 +75,7 @@ class Chaired(Comparison):
 
 
 @dataclass(frozen=True, kw_only=True)
-class SVM(Chaired):
+class SVM(SVMMethod):
     """The chair alone, with no compensation for drift."""
 
     scaling: str = "reference"

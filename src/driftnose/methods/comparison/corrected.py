@@ -9,7 +9,7 @@ import numpy as np
 from driftnose.arrays import Floats
 from driftnose.methods import transformers
 from driftnose.methods.comparison.base import joined
-from driftnose.methods.comparison.committee_methods import Chaired, Grid, Training, decades
+from driftnose.methods.comparison.committee_methods import Grid, SVMMethod, Training, decades
 from driftnose.methods.comparison.domains import Domains
 from driftnose.methods.protocol import Answers
 from driftnose.methods.transformers.linear import LinearMap, class_means
@@ -28,7 +28,7 @@ class _Affine:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Corrected(Chaired):
+class Corrected(SVMMethod):
     """Both domains pass through one linear map, stretched so that the reference keeps its total variance.
 
     The stretch lets one γ mean the same for every method. Where the answers serve to fit the map, the chair learns
@@ -73,7 +73,7 @@ class CCPCA(Corrected):
     n_components: int = 1
 
     uses_labels: ClassVar[bool] = True
-    grid: ClassVar[Grid] = {"n_components": (1, 2, 3), **Chaired.grid}
+    grid: ClassVar[Grid] = {"n_components": (1, 2, 3), **SVMMethod.grid}
 
     def transformer(self, domains: Domains, answers: Answers) -> LinearMap:
         gas = np.bincount(answers.y, minlength=answers.n_classes)[: domains.y.max() + 1].argmax()
@@ -87,7 +87,7 @@ class OSC(Corrected):
 
     n_components: int = 2
 
-    grid: ClassVar[Grid] = {"n_components": (1, 2, 3, 4, 5), **Chaired.grid}
+    grid: ClassVar[Grid] = {"n_components": (1, 2, 3, 4, 5), **SVMMethod.grid}
 
     def transformer(self, domains: Domains, answers: Answers) -> LinearMap:
         return transformers.OrthogonalSignalCorrection(self.n_components).fit(*joined(domains, answers))
@@ -99,7 +99,7 @@ class LDA(Corrected):
 
     ridge: float = 0.001
 
-    grid: ClassVar[Grid] = {"ridge": decades(-6, -1), **Chaired.grid}
+    grid: ClassVar[Grid] = {"ridge": decades(-6, -1), **SVMMethod.grid}
 
     def transformer(self, domains: Domains, answers: Answers) -> LinearMap:
         return transformers.DiscriminantProjection(self.ridge).fit(*joined(domains, answers))
@@ -112,7 +112,7 @@ class GLSW(Corrected):
     alpha: float = 0.01
 
     uses_labels: ClassVar[bool] = True
-    grid: ClassVar[Grid] = {"alpha": decades(-4, 0), **Chaired.grid}
+    grid: ClassVar[Grid] = {"alpha": decades(-4, 0), **SVMMethod.grid}
 
     def transformer(self, domains: Domains, answers: Answers) -> LinearMap:
         told, partners = _pairs(domains, answers)
@@ -128,7 +128,7 @@ class DRCA(Corrected):
     n_components: int = 32
     batch_weight: float = 1.0
 
-    grid: ClassVar[Grid] = {"n_components": DIMENSIONS, "batch_weight": WEIGHTS, **Chaired.grid}
+    grid: ClassVar[Grid] = {"n_components": DIMENSIONS, "batch_weight": WEIGHTS, **SVMMethod.grid}
 
     def transformer(self, domains: Domains, answers: Answers) -> LinearMap:
         projection = transformers.DomainRegularizedProjection(self.n_components, self.batch_weight)
@@ -147,7 +147,7 @@ class CDSL(Corrected):
         "n_components": (None, 16, 64),
         "batch_weight": WEIGHTS,
         "gap_weight": WEIGHTS,
-        **Chaired.grid,
+        **SVMMethod.grid,
     }
 
     def transformer(self, domains: Domains, answers: Answers) -> LinearMap:
@@ -156,13 +156,13 @@ class CDSL(Corrected):
 
 
 @dataclass(frozen=True, kw_only=True)
-class DS(Chaired):
+class DS(SVMMethod):
     """Maps the batch onto the reference, whose own rows stay as they are. A row of a new class is its own pair."""
 
     scaling: str = "reference"
     ridge: float = 1.0
 
-    grid: ClassVar[Grid] = {"ridge": decades(-3, 2), **Chaired.grid}
+    grid: ClassVar[Grid] = {"ridge": decades(-3, 2), **SVMMethod.grid}
 
     def training(self, domains: Domains, answers: Answers) -> Training:
         if not len(answers.rows):

@@ -2,14 +2,12 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 
 from driftnose.arrays import Floats, Ints
 from driftnose.methods.protocol import Task
-
-Result = TypeVar("Result")
 
 FEWEST_ROWS_TO_SCALE_BY = 10
 
@@ -63,7 +61,7 @@ class Domains:
         self.batch, self.seed = self.scale(batch), task.seed
         self._kept: dict[Hashable, Any] = {}
 
-    def once(self, function: Callable[..., Result], *arguments: Hashable) -> Result:
+    def once[Result](self, function: Callable[..., Result], *arguments: Hashable) -> Result:
         """``function(self, *arguments)``, kept for later rounds and for other methods on the same domains."""
         key = (function, *arguments)
         if key not in self._kept:

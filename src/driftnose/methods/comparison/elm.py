@@ -8,7 +8,7 @@ from scipy.linalg import cho_factor, cho_solve
 from scipy.special import softmax
 
 from driftnose.arrays import Floats, Ints
-from driftnose.methods.comparison.base import Classifier, Comparison
+from driftnose.methods.comparison.base import Comparison, ProbabilityFunction
 from driftnose.methods.comparison.committee_methods import Grid, decades
 from driftnose.methods.comparison.domains import Domains
 from driftnose.methods.protocol import Answers
@@ -96,7 +96,7 @@ class ELM(_Machine):
     uses_labels: ClassVar[bool] = False
     grid: ClassVar[Grid] = {"C": decades(-3, 3)}
 
-    def train(self, domains: Domains, answers: Answers) -> Classifier:
+    def train(self, domains: Domains, answers: Answers) -> ProbabilityFunction:
         return self.fit_both(domains, answers, self.C, self.C)
 
 
@@ -109,7 +109,7 @@ class SourceDAELM(_Machine):
 
     grid: ClassVar[Grid] = {"C_reference": decades(-4, 0), "C_answers": decades(-1, 3)}
 
-    def train(self, domains: Domains, answers: Answers) -> Classifier:
+    def train(self, domains: Domains, answers: Answers) -> ProbabilityFunction:
         return self.fit_both(domains, answers, self.C_reference, self.C_answers)
 
 
@@ -127,7 +127,7 @@ class TargetDAELM(_Machine):
 
     grid: ClassVar[Grid] = {"C_reference": decades(-4, 0), "C_answers": decades(0, 3), "C_unlabelled": decades(-4, 0)}
 
-    def train(self, domains: Domains, answers: Answers) -> Classifier:
+    def train(self, domains: Domains, answers: Answers) -> ProbabilityFunction:
         guide = self.fit_both(domains, answers, self.C_reference, 0)
         if not len(answers.rows):
             return guide

@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from driftnose.arrays import Bools, Ints
-from driftnose.methods.comparison.base import Classifier, Comparison, highest, joined
+from driftnose.methods.comparison.base import Comparison, ProbabilityFunction, highest, joined
 from driftnose.methods.comparison.classifiers import Probabilities, logistic_regression
 from driftnose.methods.comparison.committee_methods import Grid, decades
 from driftnose.methods.comparison.domains import Domains
@@ -30,7 +30,7 @@ class RandomRows(Comparison):
     def choose(self, domains: Domains, n: int, candidates: Bools, taken: Ints) -> Ints:
         return highest(np.random.default_rng(domains.seed).random(len(candidates)), n, candidates)
 
-    def train(self, domains: Domains, answers: Answers) -> Classifier:
+    def train(self, domains: Domains, answers: Answers) -> ProbabilityFunction:
         X, y = joined(domains, answers)
         weights = np.ones(len(y))
         weights[len(domains.y) :] = max(1, len(domains.y) / max(1, len(answers.y)))

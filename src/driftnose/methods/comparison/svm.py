@@ -9,13 +9,13 @@ from scipy.special import log_expit, softmax
 from sklearn.svm import SVC
 
 from driftnose.arrays import Floats, Ints, in_blocks
-from driftnose.methods.comparison.classifiers import favour, fit_quietly
+from driftnose.methods.comparison.classifiers import fit_quietly, rank_first
 from driftnose.methods.comparison.kernels import BLOCK_CELLS, gaussian
 from driftnose.methods.numerics import squared_distances
 
 
 @dataclass(frozen=True)
-class Duels:
+class OneVsOne:
     """The one-against-one machines of a fitted ``SVC``, in LIBSVM's layout."""
 
     support: Ints
@@ -39,7 +39,7 @@ class Duels:
 
 
 def vote(margins: Floats) -> Ints:
-    """The class that wins most duels, as in ``SVC.predict``: a drawn duel goes to the later, a drawn vote the first."""
+    """The class that wins most pairs, as in ``SVC.predict``: a drawn pair goes to the later, a drawn vote the first."""
     later = np.tri(len(margins), k=-1, dtype=bool)[:, :, None]
     return np.where(later, margins >= 0, margins > 0).sum(axis=1).argmax(axis=0)
 
@@ -48,13 +48,13 @@ class SupportVectorMachine:
     """Predicts as ``SVC`` does. Its probabilities rank the classes by their margins, and are not calibrated."""
 
     def __init__(self, X: Floats, y: Ints, C: float, gamma: float, max_iter: int) -> None:
-        self.duels = Duels.of(fit_quietly(SVC(C=C, gamma=gamma, max_iter=max_iter, random_state=0), X, y))
-        self.vectors, self.gamma = X[self.duels.support], gamma
+        self.machines = OneVsOne.of(fit_quietly(SVC(C=C, gamma=gamma, max_iter=max_iter, random_state=0), X, y))
+        self.vectors, self.gamma = X[self.machines.support], gamma
 
     def __call__(self, X: Floats) -> Floats:
-        cells_a_row = max(len(self.vectors), len(self.duels.bounds) ** 2)
+        cells_a_row = max(len(self.vectors), len(self.machines.bounds) ** 2)
         return in_blocks(self._probabilities, X, max(1, 4 * BLOCK_CELLS // cells_a_row))
 
     def _probabilities(self, X: Floats) -> Floats:
-        margins = self.duels.margins(gaussian(squared_distances(self.vectors, X), self.gamma))
-        return favour(softmax(log_expit(2 * margins).sum(axis=1).T, axis=1), vote(margins))
+        margins = self.machines.margins(gaussian(squared_distances(self.vectors, X), self.gamma))
+        return rank_first(softmax(log_expit(2 * margins).sum(axis=1).T, axis=1), vote(margins))

@@ -32,7 +32,7 @@ class Draw:
             least = np.full(samples.max() + 1, np.iinfo(np.uint64).max, np.uint64)
             np.minimum.at(least, samples, self._keys)
             leads = np.flatnonzero(self._keys == least[samples])
-            self._leads = leads[lowest(self._keys[leads], MOST_SAMPLES)]
+            self._leads: Ints = leads[lowest(self._keys[leads], MOST_SAMPLES)]
         else:
             self._leads = lowest(self._keys, MOST_SAMPLES)
 

@@ -81,7 +81,7 @@ def _shared(gains: Gains, sensors: Sequence[Ints]) -> Floats:
     return shared
 
 
-def _odds(variance: float, misfit: float) -> float:
+def _odds(variance: np.floating, misfit: np.floating) -> float:
     return float(np.log((variance + 1e-3) / (misfit + 1e-3)))
 
 

@@ -1,5 +1,6 @@
 """Corrections that learn from the same samples measured twice, before drift and after it."""
 
+from abc import ABC, abstractmethod
 from typing import Any, Self
 
 import numpy as np
@@ -10,7 +11,7 @@ from driftnose.errors import InputError
 from driftnose.methods.transformers.linear import LinearMap, principal_axes
 
 
-class _Paired(OneToOneFeatureMixin, LinearMap):
+class _Paired(OneToOneFeatureMixin, LinearMap, ABC):
     def fit(self, X: Any, y: Any = None, X_paired: Any = None) -> Self:
         """Learn from drifted rows ``X``, and ``X_paired``, the same samples in the reference. ``y`` is ignored.
 
@@ -23,8 +24,9 @@ class _Paired(OneToOneFeatureMixin, LinearMap):
         self.mean_, self.matrix_ = np.zeros(X.shape[1]), np.eye(X.shape[1]) + self._change(X, partners - X)
         return self
 
+    @abstractmethod
     def _change(self, X: Floats, differences: Floats) -> Floats:
-        raise NotImplementedError
+        """What to add to the identity matrix."""
 
 
 class DirectStandardization(_Paired):

@@ -14,7 +14,7 @@ class _Projection(ClassNamePrefixFeaturesOutMixin, LinearMap):
     def _project(self, X: Floats, gain: Floats, cost: Floats, ridge: float, n_components: int) -> Self:
         """Keep the leading solutions of gain · p = ρ (cost + ridge · I) p. Without any cost, this is PCA of gain."""
         features = X.shape[1]
-        ridge = max(ridge, 1e-12 * np.trace(cost)) or 1
+        ridge = max(ridge, 1e-12 * float(np.trace(cost))) or 1
         kept = (features - min(n_components, features), features - 1)
         vectors = eigh(gain, cost + ridge * np.eye(features), subset_by_index=kept)[1][:, ::-1]
         largest = vectors[np.abs(vectors).argmax(axis=0), np.arange(vectors.shape[1])]
@@ -33,6 +33,10 @@ class _Projection(ClassNamePrefixFeaturesOutMixin, LinearMap):
 
 def _mean_square(X: Floats) -> Floats:
     return X.T @ X / len(X)
+
+
+def _mean_variance(covariance: Floats) -> float:
+    return float(covariance.diagonal().mean())
 
 
 def _covariance(X: Floats) -> Floats:
@@ -67,7 +71,7 @@ class DiscriminantProjection(NeedsLabels, _Projection):
         """Find the directions that separate the classes."""
         X, y = self._first_labelled_rows(X, y)
         between, within = _scatters(X, y)
-        return self._project(X, between, within, self.ridge * within.diagonal().mean(), max(1, y.max()))
+        return self._project(X, between, within, self.ridge * _mean_variance(within), max(1, y.max()))
 
 
 class DomainRegularizedProjection(_Projection):
@@ -102,7 +106,7 @@ class DomainRegularizedProjection(_Projection):
         X = self._first_rows(X)
         spread, gap = self._batch_terms(X, X_batch)
         gain = _covariance(X) + self.batch_weight * spread
-        self._project(X, gain, gap, self.ridge * np.trace(gap), self.n_components)
+        self._project(X, gain, gap, self.ridge * float(np.trace(gap)), self.n_components)
         self.matrix_ /= np.linalg.norm(self.matrix_, axis=0)
         return self
 
@@ -145,4 +149,4 @@ class CrossDomainProjection(NeedsLabels, _Projection):
         X, y = self._first_labelled_rows(X, y)
         (between, within), (spread, gap) = _scatters(X, y), self._batch_terms(X, X_batch)
         gain, cost = between + self.batch_weight * spread, within + self.gap_weight * gap
-        return self._project(X, gain, cost, self.ridge * within.diagonal().mean(), self.n_components or max(1, y.max()))
+        return self._project(X, gain, cost, self.ridge * _mean_variance(within), self.n_components or max(1, y.max()))
