@@ -4,8 +4,8 @@ from contextlib import closing
 import pytest
 
 from driftnose.project import Project
+from driftnose.project.storage import cache
 from driftnose.project.storage.cache import is_checkpoint
-from driftnose.recalibration import Experience
 
 DAYS = 9
 
@@ -47,7 +47,7 @@ def test_results_are_the_same_without_the_cache_whatever_changes(lab, veteran, m
     veteran.remove("day5")
     assert outcome(veteran.path) == uncached(veteran)
 
-    monkeypatch.setattr(Experience, "REVISION", -1)
+    monkeypatch.setattr(cache, "code_revision", lambda: "another")
     assert len(veteran.batch_history().earlier) == DAYS - 2
 
 

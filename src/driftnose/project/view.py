@@ -55,15 +55,21 @@ class ProjectView:
         with self._session.read() as store:
             return store.classes()
 
+    @property
+    def class_order(self) -> list[str]:
+        """Every class that the project has ever known, in an order that later classes only add to."""
+        with self._session.read() as store:
+            return store.class_order()
+
     def batches(self) -> list[Batch]:
         """The batches, the oldest first."""
         with self._session.read() as store:
             return store.batches()[1:]
 
-    def inputs(self) -> list[Input]:
-        """Every file that was read, with its hash, from the reference on."""
+    def inputs(self, *, removed: bool = True) -> list[Input]:
+        """Every file that was read, with its hash, from the reference on, with or without the ``removed`` ones."""
         with self._session.read() as store:
-            return store.inputs()
+            return store.inputs(removed=removed)
 
     def history(self, batch: str | None = None) -> list[Event]:
         """Every event, the oldest first: of all batches, removed ones included, or of the one named."""
@@ -88,7 +94,7 @@ class ProjectView:
     def check_reference(self) -> ReferenceCheck:
         """Cross-validated accuracy for each class, classes too small or too alike, and faulty features."""
         with self._session.read() as store:
-            facts = store.rows(REFERENCE), store.settings(), store.inputs(REFERENCE)[0]
+            facts = store.rows(REFERENCE), store.settings(), store.inputs(REFERENCE)[-1]
         return check_reference(*facts)
 
     def drift_history(self) -> dict[str, Drift]:

@@ -35,8 +35,6 @@ class Experience:
     analytes, amounts : Analytes and AmountMemory, or None without amounts
     """
 
-    REVISION = 5
-
     columns: Columns
     classes: tuple[Label, ...]
     memory: Memory

@@ -1,5 +1,6 @@
 """Rows in the file: readings as plain numbers in blocks, ids and notes as Parquet, both under checksums."""
 
+import hashlib
 import io
 import json
 import sqlite3
@@ -14,6 +15,8 @@ from driftnose.project.storage.records import Rows, Unreadable
 
 BLOCK_BYTES = 2_000_000
 NOTE = "note:"  # keeps a note called "id" or "label" apart from the real one
+AMOUNT, AMOUNT_TEXT = "amount:", "amount text:"
+_STORED = "batch = ? AND removed IS NULL AND rows > 0"
 
 
 def checksum(X: Floats) -> int:
@@ -24,12 +27,24 @@ def checksum(X: Floats) -> int:
     return total
 
 
+def contents(rows: Rows, checksum: int) -> str:
+    """A hash of what a model learns from rows whose readings have this checksum, whatever file they came in."""
+    digest = hashlib.sha256(f"{rows.X.shape} {checksum}".encode())
+    for texts in (rows.labels, *rows.amount_texts, *(() if rows.groups is None else [rows.groups])):
+        digest.update(texts.str.join("\x1f").item().encode())
+    return digest.hexdigest()[:32]
+
+
 def write_rows(db: sqlite3.Connection, input: int, rows: Rows) -> None:
     """Store the rows of one input file."""
     db.executemany("INSERT INTO blocks VALUES (?, ?, ?)", ((input, *block) for block in _blocks(rows.X)))
-    notes = {NOTE + column.name: column for column in rows.notes}
+    columns = {"id": rows.ids, "label": rows.labels} | ({} if rows.groups is None else {"group": rows.groups})
+    columns |= {NOTE + column.name: column for column in rows.notes}
+    columns |= {f"{AMOUNT_TEXT}{at}": texts for at, texts in enumerate(rows.amount_texts)}
+    if rows.amounts is not None:
+        columns |= {f"{AMOUNT}{at}": pl.Series(values) for at, values in enumerate(rows.amounts.T)}
     buffer = io.BytesIO()
-    pl.DataFrame({"id": rows.ids, "label": rows.labels, **notes}).write_parquet(buffer, compression="lz4")
+    pl.DataFrame(columns).write_parquet(buffer, compression="lz4")
     db.execute("INSERT INTO texts VALUES (?, ?, ?)", (input, zlib.crc32(buffer.getbuffer()), buffer.getbuffer()))
 
 
@@ -56,7 +71,7 @@ def first_row(db: sqlite3.Connection, block: int, width: int) -> Floats:
 
 def read_rows(db: sqlite3.Connection, batch: int, width: int) -> Rows:
     """All the rows of a batch, one input after another."""
-    inputs = db.execute("SELECT number, rows, unreadable FROM inputs WHERE batch = ? ORDER BY number", (batch,))
+    inputs = db.execute(f"SELECT number, rows, unreadable FROM inputs WHERE {_STORED} ORDER BY number", (batch,))
     numbers, sizes, faults = zip(*inputs, strict=True)
     X, start = np.empty((sum(sizes), width), "<f8"), 0
     unreadable: list[Unreadable] = []
@@ -67,21 +82,27 @@ def read_rows(db: sqlite3.Connection, batch: int, width: int) -> Rows:
         start += size
     X.flags.writeable = False
     texts = read_texts(db, batch)
-    notes = {column.name.removeprefix(NOTE): column for column in texts.drop("id", "label")}
-    return Rows(X, texts["id"], texts["label"], pl.DataFrame(notes), tuple(unreadable))
+
+    def named(prefix: str) -> pl.DataFrame:
+        return pl.DataFrame({c.name.removeprefix(prefix): c for c in texts if c.name.startswith(prefix)})
+
+    groups = texts.select(pl.coalesce("group", "id")).to_series() if "group" in texts else None
+    amounts = named(AMOUNT).to_numpy(order="c") if named(AMOUNT).width else None
+    notes, amount_texts = named(NOTE).fill_null(""), tuple(named(AMOUNT_TEXT))
+    return Rows(X, texts["id"], texts["label"], notes, tuple(unreadable), groups, amounts, amount_texts)
 
 
 def read_texts(db: sqlite3.Connection, batch: int, columns: list[str] | None = None) -> pl.DataFrame:
-    """The ids, labels and notes of a batch, or some of those columns, without its readings."""
+    """All that a batch stores beside its readings, or some of those columns. What one input lacks is null."""
     frames = []
     for expected, data in db.execute(
-        "SELECT texts.checksum, parquet FROM inputs LEFT JOIN texts ON input = number WHERE batch = ? ORDER BY number",
+        f"SELECT texts.checksum, parquet FROM inputs LEFT JOIN texts ON input = number WHERE {_STORED} ORDER BY number",
         (batch,),
     ):
         if not isinstance(data, bytes) or zlib.crc32(data) != expected:
             raise sqlite3.DatabaseError("stored ids and notes fail their checksum")
         frames.append(pl.read_parquet(data, columns=columns))
-    return frames[0] if len(frames) == 1 else pl.concat(frames, how="diagonal").fill_null("")
+    return frames[0] if len(frames) == 1 else pl.concat(frames, how="diagonal")
 
 
 def _blocks(X: Floats) -> Iterator[tuple[int, memoryview]]:

@@ -9,12 +9,13 @@ import zlib
 from collections.abc import Mapping
 from functools import cache
 from itertools import accumulate
+from pathlib import Path
 
 import driftnose
 from driftnose.project.storage.store import REFERENCE, Store
-from driftnose.recalibration import Experience
 
 EXPERIENCE, DRIFT = "experience", "drift"
+_DERIVING_CODE = ("*.py", "methods/**/*.py", "recalibration/**/*.py", "project/**/*.py")
 
 
 @cache
@@ -23,17 +24,25 @@ def program_version() -> str:
     return driftnose.__version__
 
 
+@cache
+def code_revision() -> str:
+    """A hash of the source that derives data from a project's facts, so that no change to it can be overlooked."""
+    package = Path(driftnose.__file__).parent
+    files = sorted(file for pattern in _DERIVING_CODE for file in package.glob(pattern))
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+
+
 def experience_keys(store: Store) -> dict[int, str]:
     """For the reference and each batch, in order, the key of all that has been learnt up to and including it."""
     settings, digests = store.settings(), store.digests()
-    origin = _key(EXPERIENCE, f"{settings.method} {settings.seed} {settings.features}")
-    chain = accumulate(digests.values(), lambda before, digest: _key(EXPERIENCE, before + digest), initial=origin)
+    origin = make_key(EXPERIENCE, f"{settings.method} {settings.seed} {settings.features} {settings.ambient}")
+    chain = accumulate(digests.values(), lambda before, digest: make_key(EXPERIENCE, before + digest), initial=origin)
     return dict(zip(digests, list(chain)[1:], strict=True))
 
 
 def drift_key(store: Store, batch: int) -> str:
     """The key of a batch's comparison with the reference."""
-    return _key(DRIFT, store.fingerprint(REFERENCE) + store.fingerprint(batch))
+    return make_key(DRIFT, store.fingerprint(REFERENCE) + store.fingerprint(batch))
 
 
 def is_checkpoint(position: int, newest: int) -> bool:
@@ -72,6 +81,6 @@ def save(store: Store, entries: Mapping[str, bytes]) -> None:
     store.db.executemany("INSERT OR REPLACE INTO cache VALUES (?, ?, ?)", lines)
 
 
-def _key(kind: str, content: str) -> str:
-    versioned = f"{program_version()} {Experience.REVISION} {content}"
-    return f"{kind} {hashlib.sha256(versioned.encode()).hexdigest()[:32]}"
+def make_key(kind: str, content: str) -> str:
+    """The key of an entry of some kind, given all the facts that it is derived from."""
+    return f"{kind} {hashlib.sha256((code_revision() + content).encode()).hexdigest()[:32]}"

@@ -3,14 +3,14 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from importlib.resources import files
 from json import JSONDecodeError
 from pathlib import Path
 
 from driftnose.errors import DriftnoseError
+from driftnose.project.storage import migration
 
 APPLICATION_ID = int.from_bytes(b"Nose")
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 PATIENCE = 60.0  # seconds to wait for another program that is using the file
 PAGE_SIZE = 16384  # large batches are written faster than with the usual 4096
 
@@ -35,6 +35,11 @@ def transaction(path: Path, write: bool, patience: float | None = None) -> Itera
                 f"{path} was written by a newer driftnose (format {version}; this one reads up to {FORMAT_VERSION}). "
                 "Upgrade driftnose to open it."
             )
+        if version < FORMAT_VERSION and write:
+            migration.upgrade(db, _schema())
+            db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+        elif version < FORMAT_VERSION:
+            migration.view_as_upgraded(db)
         yield db
         db.execute("COMMIT")
 
@@ -74,17 +79,22 @@ def creation(path: Path) -> Iterator[sqlite3.Connection]:
             raise _occupied(path)
         db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
         db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
-        for statement in files(__package__).joinpath("schema.sql").read_text(encoding="utf-8").split(";\n"):
+        for statement in _schema():
             db.execute(statement)  # executescript would commit
         yield db
         db.execute("COMMIT")
+
+
+def _schema() -> list[str]:
+    return Path(__file__).with_name("schema.sql").read_text(encoding="utf-8").split(";\n")
 
 
 @contextmanager
 def _connection(path: Path, patience: float) -> Iterator[sqlite3.Connection]:
     """Closing the connection rolls back whatever was not committed.
 
-    SQLite's defaults, a rollback journal and a full sync, are the ones that are safe on a network share.
+    SQLite's defaults, a rollback journal and a full sync, keep a project one file between commands. They are safe on
+    a local disk only: a network share's locks and syncs may fail unnoticed (https://www.sqlite.org/useovernet.html).
     """
     try:
         with closing(sqlite3.connect(path.absolute(), timeout=patience, isolation_level=None)) as db:

@@ -12,6 +12,7 @@ class Action(StrEnum):
 
     ADDED = "added"
     REMOVED = "removed"
+    INPUT_REMOVED = "took out a file"
     ASKED = "asked"
     AUDITED = "drawn for audit"
     RELEASED = "released from audit"
