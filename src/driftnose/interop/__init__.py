@@ -1,4 +1,4 @@
-"""driftnose with other libraries: scikit-learn, scikit-activeml and ONNX."""
+"""driftnose with other libraries: scikit-learn and scikit-activeml; and on the device: C and ONNX."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -7,9 +7,9 @@ if TYPE_CHECKING:
     from driftnose.interop.activeml_method import ActiveMLMethod
     from driftnose.interop.activeml_strategy import RecalibrationStrategy
     from driftnose.interop.classifier import RecalibratedClassifier, as_classifier
-    from driftnose.interop.onnx import to_onnx
+    from driftnose.interop.export import to_header, to_onnx
 
-__all__ = ["ActiveMLMethod", "RecalibratedClassifier", "RecalibrationStrategy", "as_classifier", "to_onnx"]
+__all__ = ["ActiveMLMethod", "RecalibratedClassifier", "RecalibrationStrategy", "as_classifier", "to_header", "to_onnx"]
 
 # Names load on first use, so that each needs only its own library.
 _HOMES = {
@@ -17,7 +17,8 @@ _HOMES = {
     "RecalibratedClassifier": "classifier",
     "RecalibrationStrategy": "activeml_strategy",
     "as_classifier": "classifier",
-    "to_onnx": "onnx",
+    "to_header": "export",
+    "to_onnx": "export",
 }
 
 

@@ -5,28 +5,19 @@ from typing import Annotated
 
 import typer
 
-from driftnose.cli.options import BatchName, ProjectFile, opened
-from driftnose.cli.text import show
+from driftnose.cli.options import BatchName, Force, ProjectFile, opened
+from driftnose.cli.text import show_result
 
 
 def export(
     path: ProjectFile,
-    output: Annotated[Path, typer.Option("--output", "-o", help="The ONNX file to write.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The file to write: a C header (.h) or .onnx.")],
     batch: BatchName = None,
+    force: Force = False,
 ) -> None:
-    """Write the model as an ONNX file, to run on the device without driftnose."""
+    """Write the model as a C header or an ONNX file, to run on the device without driftnose."""
     with opened(path, "Exporting") as project:
-        from driftnose.interop.onnx import to_onnx
-        from driftnose.messages import percent
-        from driftnose.project.results.messages import unconfirmed_warning
-        from driftnose.writing.files import replacing
+        from driftnose.interop.export import write_export
 
-        project.check_output(output, [])
-        run = project.recalibration(batch)
-        with replacing(output) as draft:
-            size = draft.write_bytes(to_onnx(run))
-    show(f"Wrote {output} ({size / 1000:,.0f} kB). Its expected accuracy is {percent(run.expected_accuracy)}.")
-    if not run.enough:
-        show("More labels would improve it.")
-    elif run.unconfirmed:
-        show(unconfirmed_warning(run.unconfirmed))
+        written = write_export(project, output, batch, force=force)
+    show_result(written)

@@ -1,0 +1,175 @@
+"""Fitting a compact model to what a recalibration says, whatever its method."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from driftnose.arrays import Bools, Floats
+from driftnose.errors import InputError
+from driftnose.interop.export.agreement import Agreement
+from driftnose.interop.export.compact import AmountNetwork, Amounts, CompactModel, Results
+from driftnose.interop.export.losses import AmountLoss, ClassLoss
+from driftnose.interop.export.network import Layer, Network, Quantised
+from driftnose.interop.export.probes import Probes
+from driftnose.interop.export.scaling import Scaling
+from driftnose.interop.export.training import Capacity, encoders_for, fit_network
+from driftnose.messages import listing
+from driftnose.methods.numerics import rank_within
+from driftnose.methods.threads import one_thread
+from driftnose.recalibration import Recalibration
+
+BATCH_ROWS, EARLIER_ROWS = 3000, 600
+NEVER_HELD, HELD = 30, 5  # of each class's rows beyond the first thirty, every fifth is held out
+CHECK_ROWS = 1000
+COARSEST = 0.005  # the step between two float32 readings, as a share of the range of a feature on a vast baseline
+NARROW = 32  # with so few features, twice the hidden units still make a small model
+FENCE_MARGIN, FENCE_SLOPE = 0.1, 200.0
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """A network's size, the unit of the number of probes, and the agreement at which no further attempt is made."""
+
+    capacity: Capacity
+    probes: int
+    labels: float
+    amounts: float
+
+
+ATTEMPTS = (
+    Attempt(Capacity(8, 32, 3000), 2000, 0.998, 0.98),
+    Attempt(Capacity(8, 32, 9000), 6000, 0.993, 0.95),
+    Attempt(Capacity(24, 96, 18000), 12000, 0, 0),
+)
+
+
+@one_thread
+def distil(run: Recalibration, model_id: str) -> tuple[CompactModel, Agreement]:
+    """The smallest compact model that agrees with ``run``, and how closely. It refuses where none does."""
+    if not isinstance(run, Recalibration):
+        raise InputError(f"An export takes the Recalibration itself, not a {type(run).__name__}.")
+    features = tuple(str(run.columns.name(column)) for column in range(run.columns.count))
+    classes = tuple(run.classes_.tolist())
+    analytes = tuple(map(str, run.analytes))
+
+    def full(X: Floats, with_amounts: bool = True) -> Results:
+        amounts = None
+        if analytes and with_amounts:
+            parts = run.predict_amounts(X), *run.amount_intervals(X), run.outside_calibration(X)
+            amounts = Amounts(*(np.asarray(part).reshape(len(X), -1) for part in parts))
+        return Results(run.predict_proba(X) if classes else np.ones((len(X), 1)), run.unfamiliar(X), amounts)
+
+    rng = np.random.default_rng(run.random_state)
+    batch, earlier = run.rows_seen(BATCH_ROWS)
+    rows, weights, held = _split(batch, earlier, lambda X: full(X, False))
+    _check_precision(rows, features)
+    scaling = Scaling.of(rows, earlier, run.predictor.compensation)
+    known, usual = full(rows), scaling(rows)
+    probes = Probes(rows, known.codes, scaling, rng)
+    check = np.vstack([held, probes.alike(max(CHECK_ROWS - len(held), 0), weights)])
+    expected = full(check)
+    doubts = 1 - known.probabilities.max(axis=1)
+    doubtful = weights * (doubts - doubts.min() + 1e-3)
+
+    classifier = amounts = None
+    for attempt in ATTEMPTS:
+        n, capacity = attempt.probes, attempt.capacity
+        capacity = replace(capacity, units=capacity.units * (2 if len(features) <= NARROW else 1))
+        near = [
+            rows,
+            rng.choice(rows, n // 2, p=weights / weights.sum()),
+            probes.alike(n // 2, weights),
+            probes.around(n // 2, weights),
+            probes.around(n, doubtful),
+            probes.between(n),
+        ]
+        if classifier is None:
+            borders = [probes.borderline(2 * n, lambda X: run.predict_proba(X).argmax(axis=1))] if classes else []
+            X = rng.permutation(np.vstack([*near, probes.astray(2 * n), *borders]))
+            classifier = _fit_classifier(usual, scaling.ambient, scaling(X), full(X, False), capacity, rng)
+        if analytes and amounts is None:
+            X = rng.permutation(np.vstack([*near, probes.alike(2 * n, weights), probes.astray(n)]))
+            amounts = _fit_amounts(usual, scaling.ambient, scaling(X), full(X), capacity, rng)
+        model = CompactModel(model_id, features, classes, analytes, scaling, classifier, amounts)
+        agreement = Agreement.of(model(check), expected, len(held), labelled=bool(classes))
+        recall = Agreement.of(model(rows), known, len(rows), labelled=bool(classes))
+        if any(_below(one.labels, attempt.labels) or _below(one.unfamiliar, 0.9) for one in (agreement, recall)):
+            classifier = None
+        if any(_below(one.amounts, attempt.amounts) for one in (agreement, recall)):
+            amounts = None
+        if classifier and (amounts or not analytes):
+            break
+    if faults := agreement.faults or recall.faults:
+        raise InputError(f"No compact model agrees with predict, so none is exported: {listing(faults)}.")
+    return model, agreement
+
+
+def _below(share: float | None, least: float) -> bool:
+    return share is not None and share < least
+
+
+def _split(batch: Floats, earlier: Floats, full: Callable[[Floats], Results]) -> tuple[Floats, Floats, Floats]:
+    """The rows to fit to, how much each counts, and the rows held out. A row with exact repeats is not held out."""
+    X = np.vstack([batch, earlier[:EARLIER_ROWS]])
+    recent = np.arange(len(X)) < len(batch)
+    _, firsts, repeats = np.unique(X, axis=0, return_index=True, return_inverse=True)
+    firsts, leads = np.sort(firsts), firsts[repeats]
+    ranks = np.zeros(len(X), np.intp)
+    ranks[firsts] = rank_within((2 * full(X).codes + recent)[firsts])
+    held = ((ranks >= NEVER_HELD) & (ranks % HELD == 0) & (np.bincount(leads, minlength=len(X)) == 1))[leads]
+    recent = recent[~held].astype(np.intp)
+    return X[~held], (1 + recent) / np.bincount(recent)[recent], X[held]
+
+
+def _check_precision(X: Floats, features: tuple[str, ...]) -> None:
+    ranges = np.ptp(X, axis=0)
+    sizes = np.abs(X).max(axis=0)
+    beyond = (sizes > 1e30) | ((sizes < 1e-30) & (sizes > 0))
+    if beyond.any():
+        name = features[int(beyond.argmax())]
+        raise InputError(f"Feature {name!r} is too large or too small for a device's float32. Give it another unit.")
+    coarse = (np.spacing(sizes.astype(np.float32)) > COARSEST * ranges) & (ranges > 1e-12 * sizes)
+    if coarse.any():
+        raise InputError(
+            f"Feature {features[int(coarse.argmax())]!r} varies too little beside its baseline for a device's float32. "
+            "Subtract a fixed baseline from it, in the data and on the device."
+        )
+
+
+def _fit_classifier(
+    usual: Floats, ambient: Bools, X: Floats, full: Results, capacity: Capacity, rng: np.random.Generator
+) -> Network:
+    encoders = encoders_for(usual, ambient, see_ambient=False)
+    network = fit_network(encoders, usual, X, ClassLoss(full.probabilities, full.unfamiliar), capacity, rng)
+    return _fenced(network, np.vstack([usual[:1], X[~full.unfamiliar]]))
+
+
+def _fenced(network: Network, familiar: Floats) -> Network:
+    """With two more units, which flag any row whose T² or Q exceeds every familiar one's. Far off, a fit is a guess."""
+    inputs, hidden, output = network.inputs(familiar), network.hidden, network.output
+    weights = Quantised.of(FENCE_SLOPE * np.eye(inputs.shape[1])[-2:])
+    bias = -FENCE_SLOPE * (inputs[:, -2:].max(axis=0) + FENCE_MARGIN)
+    votes = np.zeros((len(output.bias), 2), np.int8)
+    votes[-1] = np.iinfo(np.int8).max
+    weights = Quantised(
+        np.vstack([hidden.weights.integers, weights.integers]), np.vstack([hidden.weights.step, weights.step])
+    )
+    return replace(
+        network,
+        hidden=Layer(weights, np.append(hidden.bias, bias)),
+        output=Layer(Quantised(np.hstack([output.weights.integers, votes]), output.weights.step), output.bias),
+    )
+
+
+def _fit_amounts(
+    usual: Floats, ambient: Bools, X: Floats, full: Results, capacity: Capacity, rng: np.random.Generator
+) -> AmountNetwork:
+    assert full.amounts
+    n_classes = full.probabilities.shape[1]
+    loss = AmountLoss(full.amounts, full.codes, n_classes, full.unfamiliar)
+    network = fit_network(encoders_for(usual, ambient, see_ambient=True), usual, X, loss, capacity, rng)
+    offset, spread = (np.tile(part.ravel(), n_classes).astype(np.float32) for part in (loss.offset, loss.spread))
+    weights = replace(network.output.weights, step=network.output.weights.step * spread[:, None])
+    output = Layer(weights, network.output.bias * spread + offset)
+    return AmountNetwork(replace(network, output=output), loss.unit, loss.non_negative)
