@@ -61,10 +61,9 @@ def distil(run: Recalibration, model_id: str) -> tuple[CompactModel, Agreement]:
         return Results(run.predict_proba(X) if classes else np.ones((len(X), 1)), run.unfamiliar(X), amounts)
 
     rng = np.random.default_rng(run.random_state)
-    batch, earlier = run.rows_seen(BATCH_ROWS)
-    rows, weights, held = _split(batch, earlier, lambda X: full(X, False))
+    rows, weights, held = _split(*run.rows_seen(BATCH_ROWS), lambda X: full(X, False))
     _check_precision(rows, features)
-    scaling = Scaling.of(rows, earlier, run.predictor.compensation)
+    scaling = Scaling.of(rows, run.experience().memory.origin, run.predictor.compensation)
     known, usual = full(rows), scaling(rows)
     probes = Probes(rows, known.codes, scaling, rng)
     check = np.vstack([held, probes.alike(max(CHECK_ROWS - len(held), 0), weights)])

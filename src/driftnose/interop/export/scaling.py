@@ -7,7 +7,7 @@ import numpy as np
 
 from driftnose.arrays import Bools, Floats
 from driftnose.methods.ambient import LARGEST, Compensation
-from driftnose.methods.scale import Scale, origins
+from driftnose.methods.scale import Scale
 
 ABSURD = 30  # times the largest reading seen, at the least
 
@@ -34,14 +34,14 @@ class Scaling:
     limit: float
 
     @classmethod
-    def of(cls, X: Floats, earlier: Floats, compensation: Compensation) -> Self:
-        """For the rows ``X``. The ``earlier`` ones show where each feature's zero is."""
+    def of(cls, X: Floats, zeros: Floats, compensation: Compensation) -> Self:
+        """For the rows ``X``. ``zeros`` are the sensors' readings for no response."""
         ambient, sensors = compensation.ambient, compensation(X)
         origin, sizes = np.zeros((2, X.shape[1]))
         gains, offsets = np.zeros((2, int(ambient.sum()), X.shape[1]), np.float32)
         gains[:, ~ambient], offsets[:, ~ambient] = compensation.gains, compensation.offsets
-        origin[~ambient], origin[ambient] = origins(compensation(earlier)), compensation.centre
-        sizes[~ambient], sizes[ambient] = Scale.of(sensors, origin[~ambient]).sizes, np.abs(X[:, ambient]).mean(axis=0)
+        origin[~ambient], origin[ambient] = zeros, compensation.centre
+        sizes[~ambient], sizes[ambient] = Scale.of(sensors, zeros).sizes, np.abs(X[:, ambient]).mean(axis=0)
         # A median is some row's own reading, so it is rounded.
         scale = np.array([f"{1 / (size or 1):.3g}" for size in sizes], np.float32)
         scaling = cls(origin.astype(np.float32), scale, ambient, gains, offsets, np.inf)
