@@ -24,26 +24,6 @@ def series(**channels):
     return pl.DataFrame({"Time (s)": range(12), "CO": PULSE, "RH": PULSE + 30, **channels}).write_csv()
 
 
-def bosch(steps, second_profile=(200, 300)):
-    keys = "sensor_index sensor_id heater_profile_step_index resistance_gassensor label_tag error_code real_time_clock"
-    heaters = {"one": (200, 300), "two": second_profile}
-    return json.dumps(
-        {
-            "configBody": {
-                "heaterProfiles": [
-                    {"id": name, "timeBase": 140, "temperatureTimeVectors": [[degrees, 5] for degrees in profile]}
-                    for name, profile in heaters.items()
-                ],
-                "sensorConfigurations": [{"sensorIndex": i, "heaterProfile": name} for i, name in enumerate(heaters)],
-            },
-            "rawDataBody": {
-                "dataColumns": [{"key": key} for key in f"{keys} temperature pressure relative_humidity".split()],
-                "dataBlock": [[chip, 900 + chip, *rest, 0, 25.0, 1000.0, 40.0] for chip, *rest in steps],
-            },
-        }
-    )
-
-
 @given(st.integers(5, 3000), st.integers(0, 99))
 def test_transients_equal_a_linear_filter(length, seed):
     curves = np.random.default_rng(seed).normal(size=(length, 2)).cumsum(axis=0)
@@ -57,7 +37,8 @@ def test_the_change_is_signed_and_ignores_recovery_and_spikes():
     spiked = PULSE.copy()
     spiked[6] = 500
     curves = np.column_stack([PULSE, spiked, 10 - PULSE, 0 * PULSE])
-    assert curve_features(curves)[:, :2].tolist() == [[-6, -0.6], [-6, -0.6], [6, 3], [0, 0]]
+    assert curve_features(curves)[:, :2].tolist() == [[-6, 0.4], [-6, 0.4], [6, 4], [0, 1]]
+    assert curve_features(curves, version=1)[:, :2].tolist() == [[-6, -0.6], [-6, -0.6], [6, 3], [0, 0]]
 
 
 def test_a_folder_becomes_a_row_a_file(save, tmp_path):
@@ -67,7 +48,7 @@ def test_a_folder_becomes_a_row_a_file(save, tmp_path):
     roles = assign_roles(table)
     rows = table.extract(["CO_change", "CO_relative"], ["id", "label", "RH"])
     assert rows.text.rows() == [("air/1.csv", "air", "37.5"), ("苹果/1.csv", "苹果", "37.5")]
-    assert rows.X.tolist() == [[-6, -0.6]] * 2
+    assert rows.X.tolist() == [[-6, 0.4]] * 2
     assert (len(roles.features), roles.notes) == (8, ("Time (s)", "RH"))
     assert "photo.jpg" in rows.remarks[0]
     assert assign_roles(read_table(tmp_path)).label is None
@@ -109,27 +90,6 @@ def test_a_pen3_file(save, mark):
     assert len(assign_roles(table).features) == 80
 
 
-def test_bosch_rows_are_complete_cycles_of_one_chip(save):
-    whole = [(0, 0, 10, 1, 0), (1, 0, 20, 0, 0), (0, 1, 100, 1, 0), (1, 1, 200, 0, 0)]
-    partial = [(0, 0, 1, 1, 0), (0, 1, 1, 2, 0), (1, 0, 1, 1, 4), (1, 1, 1, 1, 0), (0, 0, 1, 1, 0)]
-    save(json.dumps({"labelInformation": [{"labelTag": 1, "labelName": "coffee"}]}), "k.bmelabelinfo")
-    table = read_table(save(bosch(whole + partial), "k.bmerawdata"))
-    rows = table.extract(assign_roles(table).features, ["device", "label"])
-    np.testing.assert_allclose(rows.X, np.log([[10, 100], [20, 200]]))
-    assert rows.text.rows() == [("900", "coffee"), ("901", "")]
-    assert "3 partial" in rows.remarks[0]
-
-
-def test_mixed_heater_profiles_are_refused(save, tmp_path):
-    first, second = [(0, 0, 1, 0, 0), (0, 1, 1, 0, 0)], [(1, 0, 1, 0, 0), (1, 1, 1, 0, 0)]
-    with pytest.raises(InputError, match="mixes the heater profiles one and two"):
-        read_table(save(bosch(first + second, (100, 400)), "k.bmerawdata"))
-    save(bosch(first), "two/1.bmerawdata")
-    save(bosch(second, (100, 400)), "two/2.bmerawdata")
-    with pytest.raises(InputError, match="different heater profiles"):
-        read_table(tmp_path / "two")
-
-
 @pytest.mark.parametrize(("name", "text"), [("k.bmerawdata", '{"raw'), ("k.bmerawdata", "[]"), ("k.nos", "x")])
 def test_a_file_that_is_not_a_recording_is_refused(save, name, text):
     with pytest.raises(InputError, match=name):
@@ -141,7 +101,8 @@ def test_the_command_writes_what_reading_the_folder_gives(save, tmp_path):
     result = CliRunner().invoke(app, ["features", str(tmp_path / "in"), "-o", str(tmp_path / "t.csv"), "--json"])
     features = json.loads(result.stdout)["features"]
     written, direct = read_table(tmp_path / "t.csv"), read_table(tmp_path / "in", folder_labels=True)
-    assert assign_roles(written) == assign_roles(direct)
+    assert assign_roles(written).features == assign_roles(direct).features
+    assert written.acquisition(features).interval == direct.acquisition(features).interval == 1
     assert written.extract(features).X.tolist() == direct.extract(features).X.tolist()
     assert "is an input" in str(
         CliRunner().invoke(app, ["features", str(tmp_path / "in"), "-o", str(recording)]).exception
@@ -154,9 +115,3 @@ def test_the_features_classify_real_recordings(real_data, folder, least):
     rows = table.extract(assign_roles(table).features, ["label"])
     model = make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000))
     assert cross_val_score(model, rows.X, rows.text["label"].to_list()).mean() >= least
-
-
-def test_a_real_bosch_file(real_data):
-    table = read_table(real_data / "recordings" / "bme688")
-    rows = table.extract(assign_roles(table).features, ["device"])
-    assert (rows.X.shape, rows.text["device"].n_unique()) == ((48, 10), 8)

@@ -48,6 +48,19 @@ SAVED = {
     "semicolons in a note": "id,a,b,c,n\n007,1.5,-2,1234.5,x;y\n1E5,0.25,4,2000,x;z\n",
     "inch marks": 'id,a,b,c,n\n007,1.5,-2,1234.5,5" tube\n1E5,0.25,4,2000,6" tube\n',
     "note of two lines": 'id,a,b,c,n\n007,1.5,-2,1234.5,"x,\ny"\n1E5,0.25,4,2000,\n',
+    "R's row names": "id\ta\tb\tc\n1\t007\t1.5\t-2\t1234.5\n2\t1E5\t0.25\t4\t2000\n",
+    "R's defaults": '"id" "a" "b" "c"\n"x" "007" 1.5 -2 1234.5\n"y" "1E5" 0.25 4 2000\n',
+    "joined in another order": "id,a,b,c\n007,1.5,-2,1234.5\nC,b,ID,a\n2000,4,1E5,0.25\n",
+    "joined with units": CLEAN.replace("1E5", "id,a,b,c\n1E5").replace("c\n", "c\n,V,V,V\n"),
+    "names below a merged cell": "id,Sensors,,\n,a,b,c\n" + CLEAN[9:],
+    "header behind a comment sign": "# " + CLEAN,
+    "numpy's spaces": "# " + CLEAN.replace(",", " "),
+    "spaces and decimal commas": CLEAN.replace(",", " ").replace(".", ","),
+    "settings of full width": "Operator,Lab A,Gas,zero air\n" + CLEAN,
+    "settings with numbers": "Gain,1,2.5,1\nFlow,200,Temperature,25\n" + CLEAN,
+    "settings below their names": "Operator,Flow,Gain,Site\nLab A,200,2,north\n\n" + CLEAN,
+    "lines that end in a semicolon": "; " + CLEAN.replace("5\n", "5,;\n").replace("0\n", "0,;\n"),
+    "comment with commas": CLEAN.replace("1E5", "# lid open, then shut\n1E5"),
     "space after a quote": CLEAN.replace("007", '"007" '),
 }
 
@@ -119,9 +132,10 @@ def test_a_failed_first_row_is_not_taken_for_units(save, cells):
     assert [fault.row for fault in extract(save(CLEAN.replace("c\n", f"c\n#1,{cells}\n"))).faults] == [0]
 
 
-def test_another_unit_is_a_fault(save):
-    rows = extract(save("id,a,b,c\nx,1 kΩ,1,1\ny,2 kΩ,1,1\nz,900 Ω,1,1\n"))
-    assert [(fault.row, fault.text) for fault in rows.faults] == [(2, "900 Ω")]
+def test_another_unit_in_a_cell_is_converted_or_is_a_fault(save):
+    rows = extract(save("id,a,b,c\nx,1 kΩ,1,1\ny,2 kΩ,1,1\nz,900 Ω,1,1\nw,3 V,1,1\n"))
+    assert rows.X[:3, 0].tolist() == [1, 2, 0.9]
+    assert [(fault.row, fault.text) for fault in rows.faults] == [(3, "3 V")]
 
 
 def test_a_class_called_average_is_no_summary(save):
@@ -192,7 +206,7 @@ def test_a_workbook_keeps_digits_text_and_row_numbers(tmp_path):
     rows = extract(path)
     assert rows.X[0].tolist() == [1.234567890123e-12, 2.5, 3]
     assert rows.text["id"].to_list() == ["007", "12"]
-    assert [(fault.place, fault.column) for fault in rows.faults] == [("t.xlsx, row 6", "b")]
+    assert [(fault.place, fault.column) for fault in rows.faults] == [("t.xlsx (sheet 'Data'), row 6", "b")]
     assert "'Cover'" in rows.remarks[0]
 
 

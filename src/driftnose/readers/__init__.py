@@ -12,27 +12,44 @@ a time series.
 ``text`` (as typed), ``place(row)`` for messages, ``remarks`` to show, and ``faults``: the rows that have an
 empty or unreadable reading. Those rows stay in ``X`` with NaN, and ``good`` masks them.
 
+``table.acquisition(features)`` says how they were measured. Later files that are read ``like`` it are converted to it
+or refused.
+
 ``read_dat(path or bytes)`` gives the arrays of a UCI file directly. Tables are written by `driftnose.writing.sheets`.
 """
 
-from driftnose.readers.columns.names import name_key
-from driftnose.readers.columns.roles import Column, Roles, assign_roles
+from driftnose.readers.acquisition import Acquisition
+from driftnose.readers.columns.groups import find_group
+from driftnose.readers.columns.names import curve_sensors, cycle_steps, name_key
+from driftnose.readers.columns.roles import Column, Roles, assign_roles, column_roles
 from driftnose.readers.formats import read_recordings, read_table
+from driftnose.readers.options import ReadingOptions
+from driftnose.readers.recordings.logs import CycleAssembler, is_cycle_log
+from driftnose.readers.tables.cells import split_header
 from driftnose.readers.tables.dat import UCI_FEATURES, Dat, read_dat
 from driftnose.readers.tables.rows import Fault, TableRows
 from driftnose.readers.tables.table import Table
 
 __all__ = [
     "UCI_FEATURES",
+    "Acquisition",
     "Column",
+    "CycleAssembler",
     "Dat",
     "Fault",
+    "ReadingOptions",
     "Roles",
     "Table",
     "TableRows",
     "assign_roles",
+    "column_roles",
+    "curve_sensors",
+    "cycle_steps",
+    "find_group",
+    "is_cycle_log",
     "name_key",
     "read_dat",
     "read_recordings",
     "read_table",
+    "split_header",
 ]

@@ -1,43 +1,71 @@
 """Choosing the reader for a file."""
 
-from io import BytesIO, TextIOWrapper
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from driftnose.errors import InputError
+from driftnose.readers.acquisition import Acquisition
+from driftnose.readers.columns.names import curve_sensors, name_key
+from driftnose.readers.columns.units import split_unit
+from driftnose.readers.options import NO_OPTIONS, ReadingOptions
 from driftnose.readers.recordings.folder import Progress, RecordingsTable
+from driftnose.readers.recordings.logs import Log
+from driftnose.readers.recordings.series import sensor_lines
+from driftnose.readers.tables.blocks import BlockTable
 from driftnose.readers.tables.dat import DatTable, is_dat
 from driftnose.readers.tables.delimited import DelimitedTable
-from driftnose.readers.tables.frames import parquet_table
+from driftnose.readers.tables.frames import frame_table, parquet_table
 from driftnose.readers.tables.table import Table
 from driftnose.writing.files import StrPath
 
+
+def _workbook(path: Path, options: ReadingOptions, wanted: Sequence[str]) -> BlockTable:
+    from driftnose.readers.tables.workbook import WorkbookTable
+
+    return WorkbookTable(path, options, wanted)
+
+
+_TABLES: dict[str, Callable[[Path, ReadingOptions, Sequence[str]], BlockTable]] = {
+    **dict.fromkeys((".xlsx", ".xlsm"), _workbook),
+    **dict.fromkeys((".parquet", ".pq"), lambda path, options, _: parquet_table(path, options)),
+    ".dat": lambda path, options, _: DatTable(path) if is_dat(path) else DelimitedTable(path, options),
+}
+_RECORDINGS = (".nos", ".bmerawdata")
 _OTHER_FORMATS = (".xls", ".xlsb", ".ods", ".numbers", ".zip", ".gz", ".json", ".mat", ".pdf", ".docx", ".db")
 
 
 def read_table(
-    path: StrPath,
+    source: Any,
+    options: ReadingOptions | None = None,
     *,
-    encoding: str | None = None,
-    decimal: str | None = None,
-    sheet: str | None = None,
+    like: Acquisition | None = None,
+    wanted: Sequence[str] = (),
     folder_labels: bool = False,
+    root: Path | None = None,
     progress: Progress = iter,
+    **named: str | None,
 ) -> Table:
-    """Open a CSV, TSV, xlsx, Parquet or UCI ``.dat`` file, a recording, or a folder of recordings.
+    """Open a CSV, TSV, xlsx, Parquet or UCI ``.dat`` file, a recording, a folder of recordings, or a data frame.
 
     Parameters
     ----------
-    path : path
-        Its ending gives the format. A file with an unknown ending is read as CSV. A single CSV is a table;
-        `read_recordings` takes it as a time series.
-    encoding : str, optional
-        Of a CSV that is not UTF-8, such as ``"gb18030"``.
-    decimal : {".", ","}, optional
-        The decimal mark. It is needed only if every reading could have either, as ``1,234`` can.
-    sheet : str, optional
-        The sheet of a workbook that has several tables.
+    source : path, Table, data frame, mapping of columns, or array
+        A path's ending gives the format, and a file with an unknown ending is read as CSV. A single CSV is a table,
+        unless it is a log of heater steps or has the sensors of ``like``. `read_recordings` takes it as a time series.
+        An array has the features of ``like``.
+    options : ReadingOptions, optional
+        Each can also be given by its name, such as ``encoding="gb18030"``.
+    like : Acquisition, optional
+        How the reference was measured. What differs is converted where that is exact, and otherwise refused.
+    wanted : column names
+        Of a workbook's sheets, the one with most of these is read. By default they are the features of ``like``.
     folder_labels : bool
         Put a recording's subfolder in the column ``label``. Otherwise it is in the column ``folder``.
+    root : path, optional
+        The id of a single recording is its path from this folder. By default it has one folder's name in it.
     progress : callable
         Wraps the list of recordings while they are read, as ``rich.progress.track`` does.
 
@@ -51,43 +79,62 @@ def read_table(
     >>> print(*rows.faults)
     march.csv, line 3: 'NO2' is empty.
     """
-    path, suffix = _checked(path, encoding, decimal), Path(path).suffix.lower()
-    if path.is_dir() or suffix in (".nos", ".bmerawdata"):
-        return RecordingsTable(path, decimal=decimal, encoding=encoding, folder_labels=folder_labels, progress=progress)
-    if suffix in (".xlsx", ".xlsm"):
-        from driftnose.readers.tables.workbook import WorkbookTable
-
-        return WorkbookTable(path, decimal, sheet)
-    if suffix in (".parquet", ".pq"):
-        return parquet_table(path, decimal)
-    if suffix in _OTHER_FORMATS:
-        raise InputError(f"{path.name} is in a format that cannot be read. Use .csv, .tsv, .xlsx, .parquet or .dat.")
-    if suffix == ".dat" and is_dat(path):
-        return DatTable(path)
-    return DelimitedTable(path, decimal, encoding)
+    options, features = replace(options or NO_OPTIONS, **named), like.features if like else ()
+    if isinstance(source, Table):
+        return source.like(like) if like else source
+    if isinstance(source, str | PathLike):
+        path, suffix = _existing(source), Path(source).suffix.lower()
+        if path.is_dir() or suffix in _RECORDINGS:
+            return RecordingsTable(path, options, like, folder_labels, progress, root)
+        if suffix in _OTHER_FORMATS:
+            raise InputError(
+                f"{path.name} is in a format that cannot be read. Use .csv, .tsv, .xlsx, .parquet or .dat."
+            )
+        if like and suffix not in _TABLES and _has_sensor_lines(path, options, like):
+            return RecordingsTable(path, options, like, folder_labels, progress, root)
+        table = (
+            _TABLES[suffix](path, options, wanted or features) if suffix in _TABLES else DelimitedTable(path, options)
+        )
+    else:
+        table = frame_table(source, options, features)
+    if not _has_any(table.columns, features) and (log := Log.of(table)):
+        return RecordingsTable(log, options, like, folder_labels, progress, root or (table.path and table.path.parent))
+    if isinstance(table, DelimitedTable):
+        if not _has_any(table.columns, features) and _has_any(table.columns, curve_sensors(features)):
+            return RecordingsTable(table.path, options, like, folder_labels, progress, root)
+        table.check_length()
+    return table.like(like) if like else table
 
 
 def read_recordings(
     path: StrPath,
+    options: ReadingOptions | None = None,
     *,
-    encoding: str | None = None,
-    decimal: str | None = None,
+    like: Acquisition | None = None,
     folder_labels: bool = False,
+    root: Path | None = None,
     progress: Progress = iter,
+    **named: str | None,
 ) -> RecordingsTable:
     """Like `read_table`, except that a single CSV is one time series, and so one row."""
-    path = _checked(path, encoding, decimal)
-    return RecordingsTable(path, decimal=decimal, encoding=encoding, folder_labels=folder_labels, progress=progress)
+    return RecordingsTable(
+        _existing(path), replace(options or NO_OPTIONS, **named), like, folder_labels, progress, root
+    )
 
 
-def _checked(path: StrPath, encoding: str | None, decimal: str | None) -> Path:
-    path = Path(path)
+def _existing(source: StrPath) -> Path:
+    path = Path(source)
     if not path.is_dir() and not path.is_file():
         raise InputError(f"{path} is not an ordinary file." if path.exists() else f"There is no file or folder {path}.")
-    if decimal not in (None, ".", ","):
-        raise InputError(f"The decimal mark must be '.' or ',', not {decimal!r}.")
-    try:
-        TextIOWrapper(BytesIO(), encoding or "utf-8")
-    except LookupError as error:
-        raise InputError(f"There is no encoding {encoding!r}. Usual ones are gb18030, cp1252 and utf-16.") from error
     return path
+
+
+def _has_any(columns: Sequence[str], names: Sequence[str]) -> bool:
+    keys = {name_key(split_unit(name)[0]) for name in names}
+    return bool(keys) and any(name_key(split_unit(column)[0]) in keys for column in columns)
+
+
+def _has_sensor_lines(path: Path, options: ReadingOptions, like: Acquisition) -> bool:
+    """A reference knows the version of its features only if they came from recordings."""
+    sensors = [*(curve_sensors(like.features) or like.features), *(name.rpartition("_")[0] for name in like.features)]
+    return like.version == 2 and _has_any([*sensor_lines(path, options)], sensors)

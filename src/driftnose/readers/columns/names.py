@@ -18,7 +18,7 @@ def name_key(name: str) -> str:
     >>> name_key("s1_11") == name_key("s11_1")
     False
     """
-    spaced = re.sub(r"[\s_\-\u200b\ufeff]+", " ", normalize("NFKC", name).casefold())
+    spaced = re.sub(r"^[#;]+ *(?=[^\W\d])|[\s_\-\u200b\ufeff]+", " ", normalize("NFKC", name).casefold())
     return re.sub(r"(?<!\d) | (?!\d)", "", spaced)
 
 
@@ -31,3 +31,33 @@ def feature_names(sensors: Iterable[str]) -> tuple[str, ...]:
     ('s1_change', 's1_relative', 's1_rise_0.001')
     """
     return tuple(f"{sensor}_{kind}" for sensor in sensors for kind in FEATURE_KINDS)
+
+
+def curve_sensors(features: Iterable[str]) -> tuple[str, ...]:
+    """The sensors whose response curves any of these features are named after.
+
+    Examples
+    --------
+    >>> curve_sensors(["CO_change", "CO_rise_0.1", "RH"])
+    ('CO',)
+    """
+    endings = tuple(f"_{kind}" for kind in FEATURE_KINDS)
+    named = (name for name in features if name.endswith(endings))
+    return tuple(dict.fromkeys(name.removesuffix(end) for name in named for end in endings if name.endswith(end)))
+
+
+def step_names(steps: int) -> tuple[str, ...]:
+    """The features of a heater cycle: the natural logarithm of the ohms at each step."""
+    return tuple(f"step{step}_log_resistance" for step in range(1, steps + 1))
+
+
+def cycle_steps(features: Iterable[str]) -> int:
+    """The number of heater steps that these features come from, or 0.
+
+    Examples
+    --------
+    >>> cycle_steps(step_names(10)), cycle_steps(["CO"])
+    (10, 0)
+    """
+    steps = (re.fullmatch(r"step(\d{1,3})_log_resistance", name) for name in features)
+    return max((int(step[1]) for step in steps if step), default=0)

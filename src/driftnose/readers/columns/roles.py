@@ -11,14 +11,25 @@ import polars as pl
 from driftnose.arrays import Floats
 from driftnose.checks import MAX_CLASSES, MAX_FEATURES
 from driftnose.errors import InputError, Remedy
-from driftnose.readers.columns.names import name_key
-from driftnose.readers.columns.vocabulary import ID_NAMES, LABEL_NAMES, names_a_sensor, note_kinds
+from driftnose.readers.columns.groups import find_group
+from driftnose.readers.columns.names import cycle_steps, name_key
+from driftnose.readers.columns.vocabulary import (
+    CONCENTRATION,
+    ID_NAMES,
+    LABEL_NAMES,
+    name_words,
+    names_a_sample,
+    names_a_sensor,
+    names_a_state,
+    note_kinds,
+)
 from driftnose.readers.limits import check_limit
 from driftnose.readers.tables.numbers import any_numbers
 from driftnose.readers.tables.table import Table
 
-Role = Literal["feature", "id", "label", "note"]
+Role = Literal["feature", "id", "label", "group", "amount", "ambient", "note"]
 READINGS, COUNTER, TIME = "holds numbers", "counts the rows", "holds timestamps"
+EMPTY, STATE = "is empty", "holds an instrument's state"
 
 
 @dataclass(frozen=True)
@@ -57,6 +68,18 @@ class Roles:
     def label(self) -> str | None:
         return next(iter(self._named("label")), None)
 
+    @property
+    def group(self) -> str | None:
+        return next(iter(self._named("group")), None)
+
+    @property
+    def amounts(self) -> tuple[str, ...]:
+        return self._named("amount")
+
+    @property
+    def ambient(self) -> tuple[str, ...]:
+        return self._named("ambient")
+
     def _named(self, role: Role) -> tuple[str, ...]:
         return tuple(column.name for column in self.columns if column.role == role)
 
@@ -68,6 +91,9 @@ def assign_roles(
     id: str | None = None,
     features: Iterable[str] = (),
     notes: Iterable[str] = (),
+    group: str | None = None,
+    amounts: Iterable[str] = (),
+    ambient: Iterable[str] = (),
 ) -> Roles:
     """Give each column a role, from its name and its first rows.
 
@@ -78,6 +104,10 @@ def assign_roles(
         Without them, a column is taken whose name says so (``label``, ``gas``; ``id``, ``sample``), if there is one.
     features, notes : names or patterns such as ``s3_*``
         Columns that get this role whatever they look like. A full name wins over a pattern.
+    group : str, optional
+        The column that names each row's sample. Without it, one is taken that plainly does, unless it is made a note.
+    amounts, ambient : names
+        Columns of how much there is of an analyte, and of conditions such as humidity. Neither is ever guessed.
 
     Examples
     --------
@@ -88,29 +118,68 @@ def assign_roles(
     >>> roles.id, roles.label, roles.features, roles.notes
     ('sample', 'gas', ('NO2',), ('RH',))
     """
-    chosen = _overrides(table, {"label": [label], "id": [id], "feature": features, "note": notes})
+    by_role: dict[Role, Iterable[str | None]] = {"label": [label], "id": [id], "feature": features, "note": notes}
+    chosen = _overrides(table, by_role | {"group": [group], "amount": amounts, "ambient": ambient})
     if table.sample.is_empty():
         raise InputError(f"{table.name} has a header but no rows.")
     columns = {column.name: column for column in column_roles(table.sample)}
     columns |= {name: Column(name, role, "was chosen by you") for name, role in chosen.items()}
     free = [name for name in table.columns if name not in chosen]
     if label is None and (found := _called(free, LABEL_NAMES)):
-        found = [name for name in found if columns[name].role == "note"]
+        found = [name for name in found if columns[name].role == "note" and columns[name].reason != EMPTY] or [
+            name for name in found if columns[name].role == "note" and "amount" not in chosen.values()
+        ]
         columns |= {name: Column(name, "label", "is named like a label") for name in found[:1]}
     if id is None and (name := find_id(table, free)):
         columns[name] = Column(name, "id", "is named like an id")
-    readings = [name for name, column in columns.items() if column.reason == READINGS]
-    odd = [name for name in readings if not names_a_sensor(name)]
-    if 4 * len(odd) <= len(readings):
-        columns |= {name: Column(name, "feature", "is not named like the sensors", doubtful=True) for name in odd}
     roles = Roles(tuple(columns.values()))
+    if roles.label:
+        _check_filled(table, roles.label)
+    spare = [name for name in free if columns[name].role == "note" or names_a_sample(name)]
+    spare = [name for name in spare if name not in (roles.id, roles.label)]
+    if group is None and (name := find_group(table, spare, roles.label, roles.amounts)):
+        columns[name] = Column(name, "group", "names samples that were measured several times")
+    roles = Roles(tuple((columns | _second_look(table, list(columns.values()))).values()))
     if not roles.features:
         reasons = "; ".join(f"{column.name[:80]!r} {column.reason}" for column in roles.columns[:8])
-        raise InputError(
-            f"{table.name} has no column of sensor readings: {reasons}.", Remedy("features", "Name any that are")
-        )
+        numeric = tuple(column.name for column in roles.columns if column.doubtful)
+        remedy = Remedy("features", "Name any that are", numeric)
+        raise InputError(f"{table.name} has no column of sensor readings: {reasons}.", remedy)
     check_limit(table.name, len(roles.features), MAX_FEATURES, "features")
     return roles
+
+
+def _second_look(table: Table, columns: list[Column]) -> dict[str, Column]:
+    """The roles that change once a column is seen beside the others."""
+    readings = [column.name for column in columns if column.reason == READINGS]
+    odd = [name for name in readings if not names_a_sensor(name)]
+    if cycle_steps(table.columns) > 1 and table.computed:
+        return {name: Column(name, "note", "is no heater step's resistance", doubtful=True) for name in odd}
+    outputs = [column.name for column in columns if column.reason == CONCENTRATION and " " in name_words(column.name)]
+    features = sum(column.role == "feature" for column in columns)
+    if features:
+        outputs = [name for name in outputs if not _is_set_point(table.sample[name])]
+    if len(outputs) > 2 * features:
+        reason = "is named like a concentration, as most of the readings are"
+        return {name: Column(name, "feature", reason, doubtful=True) for name in outputs}
+    if 4 * len(odd) <= len(readings):
+        return {name: Column(name, "feature", "is not named like the sensors", doubtful=True) for name in odd}
+    return {}
+
+
+def _is_set_point(cells: pl.Series) -> bool:
+    """A dosed concentration takes a few values again and again, and a sensor's reading does not."""
+    return 4 * cells.n_unique() <= len(cells) and cells.n_unique() <= 12
+
+
+def _check_filled(table: Table, label: str) -> None:
+    """Refuse labels that each stand once above a block of empty cells, as merged cells do in a CSV."""
+    filled = table.sample[label].is_not_null()
+    if filled[0] and 1 < filled.sum() <= len(filled) / 2 and not (filled & filled.shift(-1, fill_value=True)).any():
+        raise InputError(
+            f"In {table.name}, each label in {label!r} stands above empty cells, as merged cells leave it.",
+            Remedy("fill_down", "If it holds for those rows too, fill it down; if not, delete them", (label,)),
+        )
 
 
 def find_id(table: Table, names: list[str]) -> str | None:
@@ -157,9 +226,11 @@ def column_roles(sample: pl.DataFrame, *, least_readable: float = 0.7) -> list[C
 
 def _column_role(name: str, kind: str | None, numbers: Floats, filled: bool, padded: bool, needed: float) -> Column:
     if not len(numbers):
-        return Column(name, "note", "holds text" if filled else "is empty", doubtful=names_a_sensor(name))
+        return Column(name, "note", "holds text" if filled else EMPTY, doubtful=names_a_sensor(name))
     if kind:
         return Column(name, "note", kind, doubtful=True)
+    if names_a_state(name) and np.isin(numbers, np.arange(-255, 256)).all() and len({*numbers}) <= 32:
+        return Column(name, "note", STATE, doubtful=True)
     if name_key(name) in LABEL_NAMES and np.isin(numbers, np.arange(MAX_CLASSES)).all():
         return Column(name, "note", "holds class codes", doubtful=True)
     if len(numbers) < needed:

@@ -2,13 +2,84 @@
 
 import re
 from collections.abc import Mapping
+from statistics import median_high
 
 import numpy as np
 import polars as pl
 
 from driftnose.arrays import Ints
+from driftnose.readers.limits import check_shape
+from driftnose.readers.options import ReadingOptions
+from driftnose.readers.tables.numbers import any_numbers
+from driftnose.writing.sheets import unescape
 
 _QUOTE, _NEWLINE, _SPACE = b'"\n '
+
+
+def find_delimiter(top: list[str]) -> str:
+    """The mark that parts most of the first lines into the same number of cells. In a tie, a comma is a decimal mark.
+
+    Examples
+    --------
+    >>> find_delimiter(["a;b\\n", "1,5;2\\n"]), find_delimiter(["; a, b\\n", "1,2,;\\n"])
+    (';', ',')
+    """
+    if declared := re.fullmatch(r'"?sep=([,;\t|])"?\W*', top[0]):
+        return declared[1]
+    unquoted = re.sub(r'(?<![^\n\t;|, ])"[^"]*+(""[^"]*+)*+"', "x", "".join(top))  # a quoted cell may span lines
+    lines = [line for line in unquoted.split("\n") if line.strip()]
+    agreeing = {}
+    for mark in "\t;|,":
+        counts = [line.count(mark) for line in lines] or [0]
+        usual = median_high(counts[-20:])
+        parts_cells = any(mark in line.strip(f"{mark} ") for line in lines)  # and does not only open or end lines
+        agreeing[mark] = counts.count(usual) if usual and parts_cells else 0
+    words = [line.split() for line in lines[-20:]]
+    if (
+        agreeing[","]
+        and any_numbers(pl.Series([word for word in words[-1] if word[-1] != ","], dtype=pl.String)).count() > 1
+    ):
+        agreeing[","] *= any("," in line and not re.search(r"\d,\d", line) for line in lines)  # decimal commas
+    if any(agreeing.values()):
+        return max(agreeing, key=agreeing.__getitem__)
+    spaced = any_numbers(pl.Series(words[-1] if words else [], dtype=pl.String)).count() > 1
+    return " " if spaced else max(",;\t", key="".join(lines).count)
+
+
+def split_top(top: list[str], delimiter: str, name: str) -> tuple[list[tuple[str, ...]], Ints]:
+    """The cells of a file's first lines, and the line on which each row ends.
+
+    A header may stand behind a comment sign, as NumPy writes it. A comment of one cell becomes a blank row.
+    """
+    mark = re.escape(delimiter)
+    comment = re.compile(rf'(?!{mark})(?:#+|;|//) *+(?=[^\W\d]|")')
+    lines = [
+        "\n" if re.match(r'"?sep=', line) else line if not (sign := comment.match(line))
+        else line[sign.end() :] if delimiter in line[sign.end() :].strip(f"{delimiter} \n") else "\n"
+        for line in top
+    ]  # fmt: skip
+    data = regular("".join(lines), delimiter)
+    ends, offsets = record_ends(data)
+    widest = max(re.sub(rb'"[^"]*"', b"", data).split(b"\n"), key=lambda line: line.count(delimiter.encode()))
+    width = widest.count(delimiter.encode()) + 1
+    check_shape(name, 0, width // 2)
+    cells = read_cells(data[: offsets.max(initial=0)], delimiter, dict.fromkeys(map(str, range(width)), pl.String()))
+    return (cells.select(unescape(pl.all())) if b"'" in data else cells).fill_null("").rows(), ends
+
+
+def split_header(line: str, delimiter: str | None = None) -> tuple[str, list[str]]:
+    """The delimiter and the names of a header that comes alone, as the first line of a stream does.
+
+    Examples
+    --------
+    >>> split_header("; chip, smell, step")
+    (',', ['chip', 'smell', 'step'])
+    """
+    mark = ReadingOptions(delimiter).delimiter or find_delimiter([line])
+    if not delimiter and mark not in line:
+        mark = " "
+    rows, _ = split_top([line], mark, "The header")
+    return mark, [cell.strip() for row in rows[:1] for cell in row]
 
 
 def read_cells(data: bytes, delimiter: str, schema: Mapping[str, pl.DataType], decimal: str = ".") -> pl.DataFrame:

@@ -14,6 +14,7 @@ from driftnose.arrays import Floats, Ints
 from driftnose.errors import InputError
 from driftnose.readers.columns.names import feature_names
 from driftnose.readers.limits import check_shape, check_size
+from driftnose.readers.options import ReadingOptions
 from driftnose.readers.tables.frames import FrameTable
 
 UCI_FEATURES = feature_names(f"s{sensor}" for sensor in range(1, 17))
@@ -84,7 +85,7 @@ class DatTable(FrameTable):
             schema = dict.fromkeys(("gas", "ppm", *_names(width)), pl.String)
             frame = pl.DataFrame([_cells(line, width) for line in lines], schema, orient="row")
         has_ppm = frame["ppm"].cast(pl.Float64, strict=False).is_finite().any()
-        super().__init__(path, frame if has_ppm else frame.drop("ppm"), ".")
+        super().__init__(path, frame if has_ppm else frame.drop("ppm"), ReadingOptions(decimal="."))
 
 
 def is_dat(path: Path) -> bool:

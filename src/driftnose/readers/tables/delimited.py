@@ -1,12 +1,11 @@
 """CSV and TSV, read a block at a time so that a large file needs no more memory than its numbers."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from re import fullmatch, search, sub
-from statistics import median_high
 from typing import TextIO
 
 import numpy as np
@@ -15,14 +14,18 @@ import polars as pl
 from driftnose.arrays import Floats
 from driftnose.errors import InputError, Remedy
 from driftnose.readers.limits import MAX_CELLS, MAX_ROWS, check_limit, check_shape, check_size
-from driftnose.readers.tables.cells import has_run_away, read_cells, record_ends, regular
+from driftnose.readers.options import ENCODINGS, NO_OPTIONS, ReadingOptions
+from driftnose.readers.tables.blocks import BlockTable
+from driftnose.readers.tables.cells import find_delimiter, has_run_away, read_cells, record_ends, regular, split_top
 from driftnose.readers.tables.header import TOP_ROWS, find_header
-from driftnose.readers.tables.numbers import any_numbers
-from driftnose.readers.tables.table import SURPLUS, Block, Table, tidy
+from driftnose.readers.tables.rows import SURPLUS, Block, tidy
 from driftnose.writing.sheets import unescape
 
 BLOCK_CHARACTERS = 8_000_000
 MAX_LINE = 1_000_000
+_PICTURE = re.compile(
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|BM....\0\0\0\0|RIFF....WEBP|....ftyp(hei|avi)", re.S
+)
 
 
 @contextmanager
@@ -32,139 +35,108 @@ def open_text(path: Path, encoding: str | None) -> Iterator[TextIO]:
         with path.open(encoding=encoding or "utf-8-sig") as stream:
             yield stream
     except UnicodeError as error:
-        raise InputError(
-            f"{path.name} is not {encoding or 'UTF-8'} text.",
-            Remedy(
-                "encoding", "Save it as 'CSV UTF-8' or .xlsx, or name its encoding", ("gb18030", "cp1252", "utf-16")
-            ),
-        ) from error
+        remedy = Remedy("encoding", "Save it as 'CSV UTF-8' or .xlsx, or name its encoding", ENCODINGS)
+        raise InputError(f"{path.name} is not {encoding or 'UTF-8'} text.", remedy) from error
 
 
-class DelimitedTable(Table):
+def read_top(path: Path, options: ReadingOptions) -> tuple[list[str], str]:
+    """The first lines of a text file, and its delimiter."""
+    check_size(path, whole=False)
+    with path.open("rb") as file:
+        start = file.read(1024)
+    if _PICTURE.match(start):
+        raise InputError(f"{path.name} is a picture, not a table. Give the readings as .csv or .xlsx.")
+    if start.startswith((b"%PDF", b"PK\3\4", b"\x1f\x8b", b"\xd0\xcf\x11\xe0")) or b"\0" * 4 in start[:64]:
+        raise InputError(f"{path.name} is not a text table. Save it as 'CSV UTF-8' or .xlsx.")
+    with open_text(path, options.encoding) as stream:
+        top = [_line(stream, path.name) for _ in range(TOP_ROWS)]
+    if "\0" in top[0]:
+        remedy = Remedy("encoding", "Save it as 'CSV UTF-8' or .xlsx, or name its encoding", ("utf-16-le",))
+        raise InputError(f"{path.name} is not a text table.", remedy)
+    return top, options.delimiter or find_delimiter(top)
+
+
+class DelimitedTable(BlockTable):
     """Text whose cells are parted by commas, semicolons, tabs, bars or spaces."""
 
+    path: Path
     _row_word = "line"
 
-    def __init__(self, path: Path, decimal: str | None = None, encoding: str | None = None) -> None:
-        super().__init__(path, decimal)
-        check_size(path, whole=False)
-        self._encoding = encoding
-        with open_text(path, encoding) as stream:
-            top = [self._line(stream) for _ in range(TOP_ROWS)]
-        if "\0" in top[0]:
-            raise InputError(f"{self.name} is not a text table. Save it as 'CSV UTF-8' or .xlsx.")
-        self._separator = _separator(top)
-        self._semicolons = self._separator == ";"
-        data = regular("".join(top), self._separator)
-        ends, widest = record_ends(data), max(line.count(self._separator) for line in top) + 1
-        check_shape(self.name, 0, widest - 1)
-        schema = dict.fromkeys(map(str, range(widest)), pl.String())
-        rows = read_cells(data[: ends[1].max(initial=0)], self._separator, schema).fill_null("").rows()
-        header = find_header([[] if _is_comment(row) else row for row in rows], self.name)
-        names = pl.DataFrame({"name": header.names}).select(unescape(pl.col("name")))
-        self.columns, self._skip = tuple(names.to_series()), int(ends[0][header.rows - 1])
+    def __init__(self, path: Path, options: ReadingOptions = NO_OPTIONS) -> None:
+        super().__init__(path, options)
+        top, self._delimiter = read_top(path, options)
+        self._semicolons = self._delimiter == ";"
+        rows, ends = split_top(top, self._delimiter, self.name)
+        header = find_header(rows, self.name)
+        self.columns, self._header_units, self._skip = header.names, header.units, int(ends[header.rows - 1])
         self._keys = [*map(str, range(len(self.columns))), SURPLUS]
-        self._check_length(min(len(line) for line in top[self._skip :] or [""]))
+        self._shortest_line = min(map(len, top[self._skip :]), default=0)
 
-    def _line(self, stream: TextIO) -> str:
-        line = stream.readline(MAX_LINE + 1)
-        check_limit(self.name, len(line), MAX_LINE, "characters in a line")
-        return line
-
-    def _check_length(self, shortest_line: int) -> None:
+    def check_length(self) -> None:
         """Count the lines of a file that may have too many, which is far quicker than reading it."""
         most_rows = min(MAX_ROWS, MAX_CELLS // len(self.columns))
-        if self.path.stat().st_size > most_rows * max(shortest_line / 2, 1):
+        if self.path.stat().st_size > most_rows * max(self._shortest_line / 2, 1):
             with self.path.open("rb") as file:
                 lines = -self._skip
                 for data in iter(partial(file.read, BLOCK_CHARACTERS), b""):
-                    lines += _count_lines(data)
+                    lines += int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
                     check_shape(self.name, lines, len(self.columns))
 
     @contextmanager
     def _body(self) -> Iterator[TextIO]:
-        with open_text(self.path, self._encoding) as stream:
+        with open_text(self.path, self.options.encoding) as stream:
             for _ in range(self._skip):
                 stream.readline()
             yield stream
 
-    def _sample(self, rows: int) -> pl.DataFrame:
+    def _head(self, rows: int) -> pl.DataFrame:
         with self._body() as stream:
-            text = "".join(islice(stream, rows))
+            text = "".join(islice(iter(partial(_line, stream, self.name), ""), rows))
             return self._block(text, stream, self._skip, [], ".")[0].cells
 
     def _blocks(self, features: list[int], decimal: str) -> Iterator[Block]:
         done = self._skip
         with self._body() as stream:
-            while text := stream.read(BLOCK_CHARACTERS) + self._line(stream):
+            while text := stream.read(BLOCK_CHARACTERS) + _line(stream, self.name):
                 block, done = self._block(text, stream, done, features, decimal)
                 yield block
 
     def _block(self, text: str, rest: TextIO, done: int, features: list[int], decimal: str) -> tuple[Block, int]:
         """Parse whole lines that follow ``done`` others. Also gives the number of lines done after them."""
-        data = regular(text, self._separator)
-        while b'"' in data and data.count(b'"') % 2 and (more := rest.read(MAX_LINE // 10) + self._line(rest)):
-            if len(text := text + more) > BLOCK_CHARACTERS + 3 * MAX_LINE:
+        data, limit = regular(text, self._delimiter), len(text) + MAX_LINE
+        while b'"' in data and data.count(b'"') % 2 and len(text) < limit:  # the last cell runs on
+            if not (more := rest.read(MAX_LINE // 10) + _line(rest, self.name)):
                 break
-            data = regular(text, self._separator)
+            data = regular(text := text + more, self._delimiter)
         lines, offsets = (np.r_[0, ends] for ends in record_ends(data))
-        spanning = np.flatnonzero(np.diff(lines) > 1).tolist()
-        open = [
-            at
-            for at in spanning
-            if has_run_away(data[offsets[at] : offsets[at + 1]], self._separator, len(self.columns))
-        ]
-        if open or offsets[-1] < len(data):
-            line = done + 1 + lines[open[0] if open else -1]
-            raise InputError(f'{self.name}, line {line}: a cell opens with a quotation mark (") that is not closed.')
-        grouped = decimal == "," and search(r"\.\d{3}(?![\d.,])", text)  # polars would take this point as decimal
-        numbers, cells = self._parse_lines(data, features, decimal, typed=not grouped)
-        return Block(done + 1 + lines[:-1], numbers, _clean(cells)), done + int(lines[-1])
+        for at in [*np.flatnonzero(np.diff(lines) > 1), *[-1] * int(offsets[-1] < len(data))]:
+            if at < 0 or has_run_away(data[offsets[at] : offsets[at + 1]], self._delimiter, len(self.columns)):
+                place = self._place(done + 1 + lines[at])
+                raise InputError(f'{place}: a cell opens with a quotation mark (") that is not closed.')
+        grouped = decimal == "," and re.search(r"\.\d{3}(?![\d.,])", text)  # polars would take this point as decimal
+        numbers, cells = self._cells(data, features, decimal, typed=not grouped)
+        cells = tidy(cells)
+        if b"'" in data:
+            cells = cells.select(unescape(pl.all()))
+        return Block(done + 1 + lines[:-1], numbers, cells), done + int(lines[-1])
 
-    def _parse_lines(
-        self, data: bytes, features: list[int], decimal: str, *, typed: bool
-    ) -> tuple[Floats, pl.DataFrame]:
+    def _cells(self, data: bytes, features: list[int], decimal: str, *, typed: bool) -> tuple[Floats, pl.DataFrame]:
         """Only a column with a bad cell is read as text."""
-        read = partial(read_cells, data, self._separator, decimal=decimal)
+        read = partial(read_cells, data, self._delimiter, decimal=decimal)
         as_text, keys = dict.fromkeys(self._keys, pl.String()), [str(index) for index in features]
         if not typed or not keys:
-            cells = read(schema=as_text)
+            cells = read(as_text)
             return np.full((len(cells), len(keys)), np.nan), cells
-        frame = read(schema={**as_text, **dict.fromkeys(keys, pl.Float64())})
+        frame = read({**as_text, **dict.fromkeys(keys, pl.Float64())})
         numbers = frame[keys].to_numpy(writable=True)
         cells = frame.drop(keys)
         if holed := [key for key, hole in zip(keys, np.isnan(numbers).any(axis=0), strict=True) if hole]:
-            cells = cells.hstack(read(schema=as_text)[holed])
+            cells = cells.hstack(read(as_text)[holed])
             cells = cells[[*sorted(set(cells.columns) - {SURPLUS}, key=int), SURPLUS]]
         return numbers, cells
 
 
-def _count_lines(data: bytes) -> int:
-    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
-
-
-def _clean(cells: pl.DataFrame) -> pl.DataFrame:
-    cells = tidy(cells)
-    quoted = cells.select(pl.any_horizontal(pl.all().str.contains("'", literal=True)).any()).item()
-    return cells.select(unescape(pl.all())) if quoted else cells
-
-
-def _is_comment(row: tuple[str, ...]) -> bool:
-    return bool(row) and (row[0].startswith("sep=") or (row[0].startswith("#") and not any(row[1:])))
-
-
-def _separator(top: list[str]) -> str:
-    """The mark that parts most lines into the same number of cells. In a tie, a comma is a decimal mark."""
-    if declared := fullmatch(r'"?sep=([,;\t|])"?\W*', top[0]):
-        return declared[1]
-    unquoted = sub(r'(?<![^\n\t;|, ])"[^"]*(""[^"]*)*"', "x", "".join(top))  # a quoted cell may span lines
-    lines = [line for line in unquoted.split("\n") if line.strip()]
-    agreeing = {}
-    for separator in "\t;|,":
-        counts = [line.count(separator) for line in lines] or [0]
-        usual = median_high(counts[-20:])
-        agreeing[separator] = counts.count(usual) if usual else 0
-    if any(agreeing.values()):
-        return max(agreeing, key=agreeing.__getitem__)
-    words = pl.Series(lines[-1].split() if lines else [], dtype=pl.String)
-    return " " if any_numbers(words).count() > 1 else max(",;\t", key="".join(lines).count)
+def _line(stream: TextIO, name: str) -> str:
+    line = stream.readline(MAX_LINE + 1)
+    check_limit(name, len(line), MAX_LINE, "characters in a line")
+    return line

@@ -4,108 +4,175 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain
 from statistics import median_high
 
+import numpy as np
 import polars as pl
 
+from driftnose.arrays import Bools, Floats, Ints
 from driftnose.errors import InputError
+from driftnose.readers.columns.names import name_key
+from driftnose.readers.columns.units import UNITS
+from driftnose.readers.columns.vocabulary import A_CODE, A_TIME, AN_ID, ID_NAMES, LABEL_NAMES, note_kinds
 from driftnose.readers.limits import check_shape
-from driftnose.readers.tables.numbers import UNITS, any_numbers
+from driftnose.readers.tables.numbers import any_numbers
 
 TOP_ROWS = 120
-_UNIT = re.compile(rf"\[.*\]|\(.*\)|units?|a\.u\.|{UNITS}|%RH|sec|counts?|deg ?C|[mk]?g|m?L(/min)?", re.IGNORECASE)
+ROW_NAME = "row name"  # R writes one before each row, and gives that column no name
+_UNIT = re.compile(rf"\[.*\]|\(.*\)|{UNITS}|%RH|sec|counts?|deg ?C|[mμµuk]?g(/\w+)?|m?L(/min)?", re.IGNORECASE)
+_NO_UNIT = re.compile(r"\W*(units?|a\.u\.)?\W*", re.IGNORECASE)
+_NO_NAME = re.compile(
+    r"\W{0,2}\d.*|\W*|#.*|n[./]?[ad]\.?|nan|null|none|[-+]?inf|err(or)?|ovf|true|false", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
 class Header:
-    """The columns' names, and how many rows stand before the data."""
+    """The columns' names, how many rows stand before the data, and the units in a row below the names."""
 
     names: tuple[str, ...]
     rows: int
+    units: dict[str, str]
 
 
 def find_header(top: Sequence[Sequence[str]], name: str) -> Header:
     """Find the header in the first rows of the file called ``name``.
 
-    It is the first row that is as wide as the table. A column without a name is called ``column 3`` by its place.
+    It is the last row of names above the readings. A column without a name is called ``column 3`` by its place.
 
     Examples
     --------
     >>> find_header([["Run 12"], [], ["id", "CO", ""], ["", "kΩ", "kΩ"], ["a", "1.5", "2"]], "march.csv")
-    Header(names=('id', 'CO', 'column 3'), rows=4)
+    Header(names=('id', 'CO', 'column 3'), rows=4, units={'CO': 'kΩ', 'column 3': 'kΩ'})
     """
-    rows = [[cell.strip() for cell in row] for row in top]
+    widest = max(map(len, top), default=0)
+    rows = [[cell.strip() for cell in row] + [""] * (widest - len(row)) for row in top]
     reach = [max((index + 1 for index, cell in enumerate(row) if cell), default=0) for row in rows]
     used = [index for index, cells in enumerate(reach) if cells]
     if not used:
         raise InputError(f"{name} is empty.")
     width = max(median_high(reach[index] for index in used), median_high(reach[index] for index in used[-3:]))
     check_shape(name, 0, width)
-    wide = [index for index in used if 2 * sum(map(bool, rows[index])) > width and not _is_units(rows[index])]
-    wide = wide or used
+    numbers = cell_numbers(rows)
+    wide = [index for index in used if 2 * sum(map(bool, rows[index])) > width and not is_units(rows[index])] or used
     at = next((index for index in wide if reach[index] >= width), wide[0])
-    if at != wide[0] and _is_data(rows[at], rows[at + 1 : at + 2]):  # the last columns have no names
+    if at != wide[0] and (np.isfinite(numbers[at]).any() or _resembles_next(rows, at)):  # unnamed last columns
         at = wide[wide.index(at) - 1]
-    if not _can_be_names(rows[at]):
+    at = _last_names(rows, np.isfinite(numbers), at, used)
+    if not _can_be_names(rows[at], numbers[at]):
         raise InputError(f"{name} has no header: line {at + 1} holds readings. Put the columns' names above them.")
 
-    names, end = rows[at][: reach[at]], at + 1
-    below = rows[end] if end < len(rows) else []
-    if _is_units(below):
-        end += 1
-    elif len(rows) > end + 1 and _is_second_header(below, rows[end + 1], width):
-        names, end = _join(names, below[: reach[end]]), end + 1
-    elif at and _repeated(names):
-        names = _join(rows[at - 1], names)
+    names, below = rows[at], [index for index in used if index > at]
+    for above in reversed(rows[max(at - 2, 0) : at]):
+        if not (_repeated(names) or (above is rows[at - 1] and sum(map(bool, above)) > 1 and "" in names[:width])):
+            break
+        names = _join(above, names)
+    names = names[: max(index + 1 for index, cell in enumerate(names) if cell)]
+    units = rows[below.pop(0)] if below and is_units(rows[below[0]]) else []
+    end = used[-len(below) - 1] + 1
+    if below and len(names) + 1 == median_high(reach[index] for index in below):
+        body = [index for index in below if reach[index] > len(names)]
+        if _has_row_names(names, [rows[index][0] for index in body], numbers[body], name):
+            names, units = [ROW_NAME, *names], units and ["", *units]
     names = [cell or f"column {index}" for index, cell in enumerate(names + [""] * (width - len(names)), 1)]
     if repeated := _repeated(names):
         raise InputError(f"{name} has more than one column named {repeated[0]!r}. Give each its own name.")
-    return Header(tuple(names), end)
+    return Header(tuple(names), end, units_by_column(names, units))
+
+
+def cell_numbers(rows: Sequence[Sequence[str]]) -> Floats:
+    """The numbers in rows of equal length, with NaN for every other cell."""
+    return any_numbers(pl.Series(list(chain(*rows)), dtype=pl.String)).to_numpy().reshape(len(rows), -1)
+
+
+def is_units(row: Sequence[str]) -> bool:
+    """Mostly units. Dashes stand for no unit, but after an id they are a row of failed readings."""
+    words = [cell for cell in row if cell not in ("", "-")]
+    units = sum(bool(_UNIT.fullmatch(cell) or (_NO_UNIT.fullmatch(cell) and cell[0].isalpha())) for cell in words)
+    dashes = "-" in row and not words and len(row) > 1
+    return (2 * units > len(words) or dashes) and not any(re.match(r"\W{0,2}\d(?!/)", cell) for cell in words)
+
+
+def units_by_column(names: Sequence[str], row: Sequence[str]) -> dict[str, str]:
+    """What a row of units says of each column."""
+    units = zip(names, (cell.strip("[]() ") for cell in row), strict=False)
+    return {name: unit for name, unit in units if not _NO_UNIT.fullmatch(unit) or unit == "%"}
+
+
+def _last_names(rows: list[list[str]], numeric: Bools, at: int, used: list[int]) -> int:
+    """Pass from the row ``at`` over settings and upper headers, to the last row that names the columns of numbers."""
+    body = [index for index in used[-10:] if numeric[index].any()]
+    columns = np.flatnonzero(2 * numeric[body].sum(axis=0) > len(body))
+    readings = 0
+    for index in (index for index in used if index > at and len(columns) > 1):
+        readings = readings + 1 if 2 * numeric[index, columns].sum() > len(columns) else 0
+        shared = {*map(name_key, rows[index])} & {*map(name_key, rows[at])} - {""} if not readings else set()
+        if readings > 2 or index >= body[-1] or len(shared) > max(len(columns) / 2, 1):  # data, or a joined file
+            break
+        if not readings and _names(rows[index], columns) and not _resembles_next(rows, index):
+            at = index
+    return at
+
+
+def _names(row: list[str], columns: Ints) -> bool:
+    """Whether a row has names for these columns. One of failed readings repeats a word, or has words for nothing."""
+    cells = [row[column] for column in columns if row[column]]
+    words = 2 * len(cells) > len(columns) and len({*cells}) > 1 and not any(map(_NO_NAME.fullmatch, cells))
+    return words and not is_units(row)
+
+
+def _resembles_next(rows: list[list[str]], at: int) -> bool:
+    """A header has no cell like the one below it, as S1 is like S2."""
+    below = rows[at + 1] if at + 1 < len(rows) else []
+    return any(a and re.sub(r"\d+", "0", a) == re.sub(r"\d+", "0", b) for a, b in zip(rows[at], below, strict=False))
+
+
+def _can_be_names(row: list[str], numbers: Floats) -> bool:
+    """Names are words, or else channel numbers, masses or wavelengths in order."""
+    numbers = numbers[np.isfinite(numbers)]
+    if 2 * len(numbers) < sum(map(bool, row)):
+        return True
+    steps = np.diff(numbers)
+    return bool((numbers[0] in (0, 1) and (steps == 1).all()) or (len(numbers) >= 8 and (steps > 0).all()))
+
+
+def _has_row_names(names: list[str], first: list[str], numbers: Floats, name: str) -> bool:
+    """Whether a header that is one name short lacks the first, or the last: whichever fits the cells better."""
+    kinds, columns = note_kinds(names), numbers.T[: len(names) + 1]
+    if len({*first}) < len(first) or (columns[0] % 1 > 0).any():
+        return False
+    last_unnamed, first_unnamed = (
+        sum(map(_misfit, names, kinds, part, strict=True)) for part in (columns[:-1], columns[1:])
+    )
+    last_unnamed += np.isfinite(columns[-1]).mean() > 0.5
+    like_row_names = np.isnan(columns[0]).all() or (np.diff(columns[0]) > 0).all()
+    if first_unnamed + (not like_row_names) == last_unnamed:
+        raise InputError(
+            f"{name} has {len(names)} names above {len(names) + 1} columns, and either the first or the last could "
+            "be the one without. Add its name to the header."
+        )
+    return bool(first_unnamed < last_unnamed)
+
+
+def _misfit(name: str, kind: str | None, numbers: Floats) -> int:
+    """How badly a name suits a column. An id or a label with decimals is the least likely."""
+    text, counts = np.isfinite(numbers).mean() <= 0.5, len(numbers) > 1 and (np.diff(numbers) == 1).all()
+    if name_key(name) in LABEL_NAMES:
+        return 2 * int((numbers % 1 > 0).any() or (counts and len(numbers) > 3))
+    if kind in (AN_ID, A_CODE) or name_key(name) in ID_NAMES:
+        return 2 * int((numbers % 1 > 0).any())
+    return int((np.diff(numbers) < 0).any() if kind == A_TIME else text or counts)
 
 
 def _repeated(names: list[str]) -> list[str]:
     return [cell for cell, count in Counter(filter(None, names)).items() if count > 1]
 
 
-def _numbers(row: list[str]) -> list[float]:
-    digits = [cell for cell in row if re.match(r"\W{0,2}\d", cell)]
-    return any_numbers(pl.Series(digits)).drop_nulls().to_list() if digits else []
-
-
-def _can_be_names(row: list[str]) -> bool:
-    """Names are words, or else channel numbers, masses or wavelengths in order."""
-    numbers = _numbers(row)
-    if 2 * len(numbers) < sum(map(bool, row)):
-        return True
-    counted = any(numbers == list(range(first, first + len(numbers))) for first in (0, 1))
-    return counted or (len(numbers) >= 8 and all(a < b for a, b in pairwise(numbers)))
-
-
-def _is_data(row: list[str], following: list[list[str]]) -> bool:
-    """A header has no numbers, and no cell that the row below it has too."""
-    return bool(_numbers(row)) or any(a and a == b for below in following for a, b in zip(row, below, strict=False))
-
-
-def _is_units(row: list[str]) -> bool:
-    """Mostly units. Dashes stand for no unit, but after an id they are a row of failed readings."""
-    words = [cell for cell in row if cell not in ("", "-")]
-    units = sum(bool(_UNIT.fullmatch(cell)) for cell in words)
-    return (2 * units > len(words) or ("-" in row and not words and len(row) > 1)) and not _numbers(row)
-
-
-def _is_second_header(row: list[str], following: list[str], width: int) -> bool:
-    """Words that all differ, where the next row has numbers. A row of failed readings repeats one word."""
-    words = list(filter(None, row))
-    distinct = len(set(words)) == len(words) >= max(width, 3) - 1
-    return distinct and not _numbers(row) and len(_numbers(following)) >= max(3, width / 2)
-
-
 def _join(groups: list[str], names: list[str]) -> list[str]:
     """Names from two rows. The upper one, whose merged cells span several columns, counts where names repeat."""
-    groups, group, joined = groups + [""] * len(names), "", []
-    needed = bool(_repeated(names))
-    for above, name in zip(groups, names, strict=False):
+    group, joined, needed = "", [], bool(_repeated(names))
+    for above, name in zip(groups, names, strict=True):
         group = above or group
         joined.append(f"{group} {name}".strip() if needed and name else name or above)
     return joined

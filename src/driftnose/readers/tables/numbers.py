@@ -1,33 +1,41 @@
 """Numbers as people and spreadsheets write them: decimal commas, grouped thousands, other minus signs, units."""
 
 import re
+from collections import Counter
 
 import polars as pl
 
 from driftnose.errors import InputError, Remedy
+from driftnose.readers.columns.units import UNITS, conversion
 
-UNITS = r"[kKM]?(?:Ω|[oO]hms?)|[mμu]?V|[mμun]A|[kM]?Hz|pp[mb]|%|°[CF]|[hk]?Pa|mbar|m?s"
 _WITH_UNIT = rf"^(.*\d) ?({UNITS})$"
 
 
 def parse_numbers(cells: pl.Series, decimal: str, unit: str = "") -> pl.Series:
     """Text to Float64, with null wherever a cell is not a finite number.
 
-    ``decimal`` is ``"."`` or ``","``. A cell may end in ``unit``, but in no other.
+    ``decimal`` is ``"."`` or ``","``. A cell may end in ``unit``, or in one that converts to it exactly.
 
     Examples
     --------
-    >>> parse_numbers(pl.Series(["1.234,5", "−2", "3 kΩ", "3 MΩ", "n/a"]), ",", "kΩ").to_list()
-    [1234.5, -2.0, 3.0, None, None]
+    >>> parse_numbers(pl.Series(["1.234,5", "−2", "3 kΩ", "3 MΩ", "3 V", "n/a"]), ",", "kΩ").to_list()
+    [1234.5, -2.0, 3.0, 3000.0, None, None]
     """
     if decimal == "." and (plain := cells.cast(pl.Float64, strict=False)).is_finite().sum() == cells.count():
         return plain
+    if unit:
+        stated = _tidy(cells).str.extract(_WITH_UNIT, 2).fill_null(unit)
+        changes = {text: conversion(text, unit) or (None, None) for text in stated.unique()}
+        factor, offset = (
+            stated.replace_strict({text: change[part] for text, change in changes.items()}, return_dtype=pl.Float64)
+            for part in (0, 1)
+        )
+        return parse_numbers(_tidy(cells).str.replace(_WITH_UNIT, "${1}"), decimal) * factor + offset
     cell, group = pl.col("cell"), re.escape("," if decimal == "." else ".")
     grouped = cell.str.contains(rf"^[+-]?[1-9]\d{{0,2}}([{group} '’]\d{{3}})+({re.escape(decimal)}\d*)?$")
     number = cell.str.replace(",", ".", literal=True) if decimal == "," else cell
     return (
         pl.DataFrame({"cell": _tidy(cells)})
-        .select(cell.str.strip_suffix(unit).str.strip_chars_end())
         .select(cell.str.replace(r"^\(([\d.,' ]+)\)$|^([\d.,' ]+)-$", "-${1}${2}"))
         .select(pl.when(grouped).then(cell.str.replace_all(f"[{group} '’]", "")).otherwise(cell))
         .select(number.cast(pl.Float64, strict=False))
@@ -47,10 +55,15 @@ def any_numbers(cells: pl.Series) -> pl.Series:
     return plain.scatter(rest, parse_numbers(bare, ".").fill_null(parse_numbers(bare, ",")))
 
 
-def usual_unit(cells: pl.Series) -> str:
-    """The unit that most of a column's cells end in, or an empty string."""
-    units = _tidy(cells.drop_nulls().head(100)).str.extract(_WITH_UNIT, 2).fill_null("")
-    return str(units.mode().min() or "")
+def usual_units(cells: pl.DataFrame) -> list[str]:
+    """For each column of text, the unit that most of its first cells end in, or an empty string."""
+    column = pl.concat(cells.head(100).get_columns(), rechunk=True)
+    found = _tidy(column).str.extract(_WITH_UNIT, 2).fill_null("").set(column.is_null(), None).to_list()
+    rows = len(found) // cells.width
+    counts = (
+        Counter(unit for unit in found[at * rows : (at + 1) * rows] if unit is not None) for at in range(cells.width)
+    )
+    return [max(count, key=count.__getitem__, default="") for count in counts]
 
 
 def decimal_mark(cells: pl.Series, name: str, *, semicolons: bool) -> str:
@@ -85,4 +98,4 @@ def decimal_mark(cells: pl.Series, name: str, *, semicolons: bool) -> str:
 
 
 def _tidy(cells: pl.Series) -> pl.Series:
-    return cells.str.normalize("NFKC").str.replace_all("[−–]", "-").str.strip_chars()
+    return cells.str.normalize("NFKC").str.replace_all("[−–]", "-").str.strip_chars_end("; ").str.strip_chars()

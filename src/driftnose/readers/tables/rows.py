@@ -2,11 +2,48 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from driftnose.arrays import Bools, Floats, Ints
+
+SURPLUS = "surplus"
+
+
+class Block(NamedTuple):
+    """Some rows, as a reader hands them over.
+
+    Attributes
+    ----------
+    lines : integer array of shape (rows,)
+        Each row's number in the file.
+    numbers : writable float64 array of shape (rows, features)
+        The features, with NaN where a cell is not a plain number.
+    cells : frame of text
+        Columns named by position ("0", "1", …): all that are not features, and each feature that has a NaN. A cell
+        is null where empty. An optional column `SURPLUS` holds what stands beyond the last name of the header.
+    """
+
+    lines: Ints
+    numbers: Floats
+    cells: pl.DataFrame
+
+    @property
+    def unread(self) -> Bools:
+        """True for each row without any reading."""
+        unread = np.asarray(np.isnan(self.numbers[:, :1]).all(axis=1))
+        unread[unread] = np.isnan(self.numbers[unread]).all(axis=1)
+        return unread
+
+    def without(self, rows: list[int]) -> Block:
+        """The other rows."""
+        if not rows:
+            return self
+        keep = np.ones(len(self.lines), bool)
+        keep[rows] = False
+        return Block(self.lines[keep], self.numbers[keep], self.cells.filter(keep))
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,3 +112,9 @@ class TableRows:
     def place(self, row: int) -> str:
         """Where a row stands in the file, such as ``march.csv, line 12``."""
         return self._place(int(self.lines[row]))
+
+
+def tidy(cells: pl.DataFrame) -> pl.DataFrame:
+    """Text without outer spaces, and null where nothing is left."""
+    stripped = pl.all().str.strip_chars()
+    return cells.select(pl.when(stripped != "").then(stripped))

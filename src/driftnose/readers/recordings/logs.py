@@ -1,0 +1,240 @@
+"""Logs of a heated chip as makers write them: a line for each step, with one chip or several side by side."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+import polars as pl
+
+from driftnose.readers.acquisition import FEATURE_VERSION, Acquisition
+from driftnose.readers.columns.names import name_key, step_names
+from driftnose.readers.columns.units import conversion, split_unit
+from driftnose.readers.columns.vocabulary import AMBIENT, LABEL_NAMES, name_words, names_a_sensor, note_kinds
+from driftnose.readers.limits import MAX_ROWS, check_limit
+from driftnose.readers.recordings.cycles import CHIP, CYCLE, OHMS, STEP, Cycles
+from driftnose.readers.tables.blocks import BlockTable
+from driftnose.readers.tables.numbers import any_numbers, parse_numbers
+from driftnose.readers.tables.rows import SURPLUS
+
+MAX_STEPS = 32  # a BME688 has ten; more is a count of readings
+_RESISTANCE = (
+    r"(?:(?:gas|raw) )?(?:resist\w*|res|widerstand|rgas|[km]?ohms?|[km]?ω)(?: (?:gas\w*|[km]? ?ohms?|[km]? ?ω))*"
+)
+_PLAIN_RESISTANCE = r"(?:gas|rs?|value|reading)(?: raw| [km]? ?ohms?| [km]? ?ω)?"
+_STEP = r"(?:(?:heater|heat|gas|profile) )*(?:step|stage|stufe|schritt)(?: index| idx| no| nr)?"
+_STEP += r"|(?:heater|gas|profile) (?:index|idx)"
+_STATUS = r"(?:gas |heat\w* )?(?:status|error|err|valid|stab|stable)(?: code)?"
+_CHIP = r"(?:chip|sensor|device|dev|board|socket|addr|address|bme)(?: (?:id|index|idx|no|nr|num|number))?"
+
+
+@dataclass(frozen=True)
+class Channel:
+    """The columns of one chip, or in a long log those of every chip. ``notes`` maps a shared name to the column."""
+
+    name: str
+    ohms: str
+    step: str
+    notes: dict[str, str]
+
+
+def is_cycle_log(names: Sequence[str]) -> bool:
+    """Whether a header is that of a log with a line for each heater step.
+
+    Examples
+    --------
+    >>> is_cycle_log(["chip", "step", "ohms"]), is_cycle_log(["A_ohms", "A_step", "B_ohms", "B_step"])
+    (True, True)
+    """
+    return bool(_channels(names))
+
+
+def _channels(names: Sequence[str]) -> list[Channel]:
+    words = {name: name_words(name) for name in names} if len(names) < 256 else {}
+    steps = _by_chip(words, _STEP)
+    plain = [name for name, text in words.items() if re.fullmatch(_PLAIN_RESISTANCE, text)]
+    ohms = _by_chip(words, _RESISTANCE) or dict(zip([""], plain[::-1], strict=False))
+    if not ohms or not all(chip in steps or "" in steps for chip in ohms):
+        return []
+    rest = {name: text for name, text in words.items() if name not in (*ohms.values(), *steps.values())}
+    own = {
+        chip: {_without(text, chip): name for name, text in rest.items() if chip and _without(text, chip) != text}
+        for chip in ohms
+    }
+    shared = {name: name for name in rest if not any(name in notes.values() for notes in own.values())}
+    if any(names_a_sensor(name) and kind is None for name, kind in zip(shared, note_kinds([*shared]), strict=True)):
+        return []  # an array of other sensors, which happens to have a column of steps
+    return [
+        Channel(chip.upper().replace(" ", ""), name, steps.get(chip) or steps[""], shared | own[chip])
+        for chip, name in ohms.items()
+    ]
+
+
+def _by_chip(words: dict[str, str], pattern: str) -> dict[str, str]:
+    """The columns that have a pattern in their names, by what is left: the chip's name, or nothing."""
+    return {rest: name for name, text in reversed(words.items()) if (rest := _without(text, pattern)) != text}
+
+
+def _without(text: str, pattern: str) -> str:
+    return re.sub(rf"^(?:{pattern})(?: |$)| (?:{pattern})$", "", text, count=1)
+
+
+class CycleAssembler:
+    """Turns the lines of a log into a row for each chip and complete cycle, as they come.
+
+    Parameters
+    ----------
+    names : column names
+        They must pass `is_cycle_log`.
+    steps : int
+        The number of steps in a cycle.
+    name : str
+        What the rows' ids begin with.
+    decimal : {".", ","}
+    unit : str
+        Of the resistances, if their columns' names do not say.
+
+    Examples
+    --------
+    >>> assembler = CycleAssembler(["step", "ohms"], steps=2, name="log")
+    >>> [assembler.feed(pl.DataFrame({"step": step, "ohms": "1"})).rows() for step in "01"]
+    [[], [('log#1', 0.0, 0.0)]]
+    """
+
+    def __init__(self, names: Sequence[str], steps: int, name: str, decimal: str = ".", unit: str = "") -> None:
+        self.channels, self._name, self._decimal = _channels(names)[::-1], name, decimal
+        notes = [note for note in self.channels[0].notes if all(note in chip.notes for chip in self.channels)]
+        self._chips = [note for note in notes if re.fullmatch(_CHIP, name_words(note))]
+        self._statuses = {note: Counter[str]() for note in notes if re.fullmatch(_STATUS, name_words(note))}
+        self._notes = [note for note in notes if note not in self._statuses and not re.fullmatch(r"column \d+", note)]
+        self._ambient = [
+            note for note, kind in zip(self._notes, note_kinds(self._notes), strict=True) if kind == AMBIENT
+        ]
+        self.label = next((note for note in self._notes if name_key(note) in LABEL_NAMES), None)
+        self._cycles = Cycles(steps, [self.label] if self.label else [], self._ambient)
+        self._units = {chip.ohms: split_unit(chip.ohms)[1] or unit or "Ω" for chip in self.channels}
+        numeric = ((chip.ohms, chip.step, *(chip.notes[name] for name in self._ambient)) for chip in self.channels)
+        self.numeric = list(dict.fromkeys(chain(*numeric)))
+
+    @property
+    def partial(self) -> int:
+        """The number of cycles that are not complete."""
+        return self._cycles.partial
+
+    def feed(self, lines: pl.DataFrame) -> pl.DataFrame:
+        """The cycles that these lines complete. Cells are text, or in the columns `numeric` may be numbers."""
+        lines = lines.with_columns(
+            parse_numbers(lines[name], self._decimal, self._units.get(name, "")).alias(name)
+            for name in self.numeric
+            if lines[name].dtype == pl.String
+        )
+        parts = [self._readings(lines, chip) for chip in self.channels]
+        readings = pl.concat(parts)
+        if len(parts) > 1:
+            readings = readings[np.arange(len(readings)).reshape(len(parts), -1).T.ravel()]
+        for name, counts in self._statuses.items():
+            readings = readings.with_columns(pl.when(_is_usual(readings[name], counts)).then(OHMS))
+        cycles = self._cycles.feed(readings.drop(self._statuses))
+        id = pl.format(
+            "{}#{}", pl.lit(self._name), (pl.col(CHIP) + "-").str.strip_prefix("-") + pl.col(CYCLE).cast(pl.String)
+        )
+        chip = [pl.col(CHIP).alias("chip")] * (len(parts) > 1 and "chip" not in self._notes)
+        notes = (pl.col(name).alias("logged id" if name_key(name) == "id" else name) for name in self._notes)
+        return cycles.select(id.alias("id"), *chip, *notes, *step_names(self._cycles.steps))
+
+    def _readings(self, lines: pl.DataFrame, chip: Channel) -> pl.DataFrame:
+        names = [*(pl.col(chip.notes[name]) for name in self._chips), *[pl.lit(chip.name)] * (len(self.channels) > 1)]
+        factor, _ = conversion(self._units[chip.ohms], "Ω") or (1, 0)
+        return lines.select(
+            (pl.concat_str(names, separator=".") if names else pl.lit("")).alias(CHIP),
+            lines[chip.step].alias(STEP),
+            (lines[chip.ohms] * factor).alias(OHMS),
+            *(lines[chip.notes[name]].alias(name) for name in (*self._notes, *self._statuses)),
+        )
+
+
+def _is_usual(statuses: pl.Series, counts: Counter[str]) -> pl.Series:
+    """Whether each status is the commonest so far. Loggers differ on which value means well, and most readings are."""
+    seen = dict(statuses.fill_null("").alias("status").value_counts().iter_rows())
+    keys = {text: _status_key(text) for text in seen}
+    for text, count in seen.items():
+        counts[keys[text]] += count
+    usual = counts.most_common(8)
+    counts.clear()
+    counts.update(dict(usual))
+    return statuses.fill_null("").is_in([text for text, key in keys.items() if key == usual[0][0]])
+
+
+def _status_key(text: str) -> str:
+    """A BME68x status byte has its flags in the upper half, and may have the step in the lower."""
+    byte = re.fullmatch(r"(\d{3})|(?:0x)?([89a-f][0-9a-f])", text, re.IGNORECASE)
+    return str((int(byte[1]) if byte[1] else int(byte[2], 16)) >> 4) if byte else text
+
+
+@dataclass(frozen=True)
+class Log:
+    """A table that is a log of heater cycles."""
+
+    table: BlockTable
+    steps: int
+
+    @classmethod
+    def of(cls, table: BlockTable) -> Log | None:
+        """The table as a log, if its names say so and its steps go round."""
+        if not (channels := _channels(table.columns)) or table.sample.is_empty():
+            return None
+        counts = Counter(any_numbers(table.sample[channels[0].step]).drop_nulls())
+        steps = sorted(step for step, count in counts.items() if 5 * count >= max(counts.values()))
+        if not 1 < len(steps) <= MAX_STEPS or steps[0] not in (0, 1) or (np.diff(steps) != 1).any():
+            return None
+        if (len(steps) > 10 and max(counts.values()) < 2) or not any_numbers(table.sample[channels[0].ohms]).count():
+            return None
+        decimal = table.options.decimal or ("," if table.sample[channels[0].ohms].str.contains(",").any() else ".")
+        trial = CycleAssembler(table.columns, len(steps), "", decimal)
+        complete = len(trial.feed(table.sample))
+        return cls(table, len(steps)) if complete and 4 * complete >= trial.partial else None
+
+    def read(self, name: str, remarks: list[str]) -> tuple[pl.DataFrame, Acquisition]:
+        """The complete cycles, with ids that begin with ``name``. Each run of a label is a ``sample``."""
+        unit = self.table.units.get(_channels(self.table.columns)[0].ohms, "")
+        assembler = CycleAssembler(self.table.columns, self.steps, name, unit=unit)
+        parts, rows = [], 0
+        for lines in self._lines(assembler.numeric, remarks):
+            parts.append(assembler.feed(lines))
+            check_limit(name, rows := rows + len(parts[-1]), MAX_ROWS, "heater cycles")
+        if assembler.partial:
+            remarks.append(f"{name}: {assembler.partial:,} partial heater cycles are left out.")
+        frame = pl.concat(parts)
+        if assembler.label and frame[assembler.label].count() and "sample" not in map(name_key, frame.columns):
+            label, chip = pl.col(assembler.label), pl.col("id").str.replace(r"\d+$", "")
+            run = frame.select(chip, label, begins=label.ne_missing(label.shift()).over(chip)).select(
+                pl.col("begins").cum_sum().over("id", label)
+            )
+            sample = pl.format("{}#{}-{}", pl.lit(name), label, run.to_series()).fill_null(pl.col("id"))
+            frame = frame.insert_column(1, sample.alias("sample"))
+        return frame, Acquisition(step_names(self.steps), "cycles", FEATURE_VERSION, settings=self._heater())
+
+    def _lines(self, numeric: list[str], remarks: list[str]) -> Iterator[pl.DataFrame]:
+        for block in self.table.blocks(numeric, remarks):
+            if SURPLUS in block.cells.columns:  # two lines that have run together
+                block.numbers[block.cells[SURPLUS].is_not_null().to_numpy()] = np.nan
+            numbers = pl.DataFrame(block.numbers, numeric, orient="row", nan_to_null=True)
+            texts = ((name, str(index)) for index, name in enumerate(self.table.columns) if name not in numeric)
+            yield numbers.hstack([block.cells[key].alias(name) for name, key in texts])
+
+    def _heater(self) -> dict[str, str]:
+        """The profile, if a column has a temperature for each step that no room has."""
+        step = any_numbers(self.table.sample[_channels(self.table.columns)[0].step]).alias("step")
+        for name in (name for name in self.table.columns if re.search("temp|heat|°c", name.lower())):
+            pairs = pl.DataFrame([step, any_numbers(self.table.sample[name]).alias("degrees")]).drop_nulls()
+            degrees = pairs.unique().sort("step")["degrees"]
+            if (
+                len(degrees) == self.steps
+                and degrees.is_between(50, 500).all()
+                and (degrees % 1 == 0).all()
+                and (degrees > 130).any()
+            ):
+                return {"heater profile": " ".join(f"{value:g}" for value in degrees) + " °C"}
+        return {}
