@@ -1,84 +1,129 @@
 """Is the reference good enough to build on?"""
 
-import json
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 
-from driftnose.arrays import Bools, Floats
-from driftnose.methods.drift import saturated_features
-from driftnose.project.analysis.validation import cross_validate
-from driftnose.project.intake.hints import amounts_as_labels
-from driftnose.project.results.reference import SMALL_CLASS, AmountCheck, ClassCheck, ReferenceCheck
-from driftnose.project.session import Session
-from driftnose.project.storage import cache
-from driftnose.project.storage.records import Rows, Settings
-from driftnose.project.storage.store import REFERENCE
+from driftnose.arrays import Bools, Floats, Ints
+from driftnose.messages import count, listing, percent
+from driftnose.methods.ordering import shuffled_rows
+from driftnose.project.results.messages import Result, Step
+from driftnose.project.results.steps import left_out
+from driftnose.project.storage.records import Input, Rows, Settings, Unreadable
+from driftnose.readers import Column
+from driftnose.recalibration import Recalibration
 
+FOLDS = 5
+SAMPLE = 2000  # rows that are cross-validated, shared evenly among the classes
+SMALL_CLASS = 10
 CONFUSED = 0.1  # two classes are too alike if this share of one is taken for the other
 OVERFLOW = 1e5  # times a feature's usual size
 
 
-def check_reference(session: Session) -> ReferenceCheck:
-    """Cross-validate the default method on the reference, and look at each feature. The figures are cached."""
-    with session.read() as store:
-        settings, input = store.settings(), store.inputs(REFERENCE)[-1]
-        key = cache.make_key("reference", cache.experience_keys(store)[REFERENCE])
-        reference = None if (data := cache.lookup(store, key)) else store.rows(REFERENCE)
-    if reference:
-        session.keep({key: (data := json.dumps(_figures(reference, settings)).encode())})
-    figures = json.loads(data or "")
-    classes = tuple(ClassCheck(*found) for found in figures["classes"] if settings.label)
-    scores = [found.accuracy for found in classes if found.accuracy is not None]
-    hint = settings.label and amounts_as_labels(settings.label, [found.label for found in classes])
+@dataclass(frozen=True)
+class ClassCheck:
+    """A class of the reference. Its cross-validated ``accuracy`` is None if it has only one row."""
+
+    label: str
+    rows: int
+    accuracy: float | None
+
+
+@dataclass(frozen=True)
+class ReferenceCheck(Result):
+    """The reference's quality.
+
+    Attributes
+    ----------
+    accuracy : float or None
+        The mean of the classes' cross-validated accuracies.
+    small : tuple of str
+        Classes with too few rows.
+    alike : tuple of pairs of str
+        Classes that are taken for each other.
+    stuck, overflowed : tuple of str
+        Features that never change, and features with absurd readings or many at the end of their range.
+    columns : tuple of Column
+        The role of each column of the file.
+    """
+
+    rows: int
+    accuracy: float | None
+    classes: tuple[ClassCheck, ...]
+    small: tuple[str, ...]
+    alike: tuple[tuple[str, str], ...]
+    stuck: tuple[str, ...]
+    overflowed: tuple[str, ...]
+    columns: tuple[Column, ...]
+    unreadable: tuple[Unreadable, ...]
+    remarks: tuple[str, ...]
+
+    @property
+    def verdict(self) -> str:
+        score = "" if self.accuracy is None else f" Cross-validated accuracy is {percent(self.accuracy)}."
+        return f"The reference has {count(self.rows, 'row')} of {count(len(self.classes), 'class')}.{score}"
+
+    @property
+    def findings(self) -> list[str]:
+        found = [*self.remarks]
+        if self.small:
+            found.append(f"Too small to learn well, at under {SMALL_CLASS} rows: {listing(self.small, 10)}.")
+        found += [f"Too alike to tell apart reliably: {first} and {second}." for first, second in self.alike[:10]]
+        if self.stuck:
+            found.append(f"Stuck at one value: {listing(self.stuck)}.")
+        if self.overflowed:
+            found.append(f"Overflowed or at the end of the range: {listing(self.overflowed)}.")
+        return found + left_out(self.unreadable)
+
+    @property
+    def next_step(self) -> Step:
+        return Step("Add a batch of new measurements.", "add")
+
+
+def check_reference(reference: Rows, settings: Settings, input: Input) -> ReferenceCheck:
+    """Cross-validate the default method on the reference, and look at each feature."""
+    labels, y = np.unique(reference.labels.to_list(), return_inverse=True)
+    names, sizes = labels.tolist(), np.bincount(y)
+    confusion = _confusion(reference.X, y, settings.seed)
+    shares = confusion / np.maximum(confusion.sum(axis=1, keepdims=True), 1)
+    scores = [float(shares[code, code]) if confusion[code].any() else None for code in range(len(names))]
+    confused = (shares >= CONFUSED) & (confusion >= 2)
+    stuck, overflowed = np.ptp(reference.X, axis=0) == 0, _overflowed(reference.X)
     return ReferenceCheck(
-        source=input.source,
-        rows=input.rows,
-        samples=sum(samples for *_, samples in figures["classes"]),
-        repeats=figures["repeats"],
-        accuracy=sum(scores) / len(scores) if scores else None,
-        classes=classes,
-        amounts=tuple(AmountCheck(*found) for found in figures["amounts"]),
-        small=tuple(found.label for found in classes if found.samples < SMALL_CLASS),
-        alike=tuple(map(tuple, figures["alike"])),
-        stuck=tuple(figures["stuck"]),
-        overflowed=tuple(figures["overflowed"]),
+        rows=len(y),
+        accuracy=float(shares.trace() / confusion.any(axis=1).sum()) if confusion.any() else None,
+        classes=tuple(map(ClassCheck, names, sizes.tolist(), scores, strict=False)),
+        small=tuple(labels[sizes < SMALL_CLASS].tolist()),
+        alike=tuple((names[i], names[j]) for i, j in np.argwhere(np.triu(confused | confused.T, 1))),
+        stuck=tuple(settings.features[j] for j in np.flatnonzero(stuck)),
+        overflowed=tuple(settings.features[j] for j in np.flatnonzero(overflowed & ~stuck)),
         columns=settings.columns,
-        acquisition=str(settings.acquisition),
         unreadable=input.unreadable,
         remarks=input.remarks,
-        hints=(hint,) if hint else (),
     )
 
 
-def _figures(reference: Rows, settings: Settings) -> dict[str, Any]:
-    names, y = reference.labels.unique().sort().to_list(), reference.labels.rank("dense").to_numpy().astype(np.intp) - 1
-    found, features = cross_validate(reference, y, settings), np.array(settings.features)
-    shares = found.confusion / np.maximum(found.confusion.sum(axis=1, keepdims=True), 1e-300)
-    scores = [round(share, 9) if row.any() else None for share, row in zip(shares.diagonal(), shares, strict=True)]
-    confused = (shares >= CONFUSED) & (found.confusion > 1.001)
-    stuck = np.ptp(reference.X, axis=0) == 0
-    samples = None if reference.groups is None else reference.leads
-    amounts = zip(settings.amounts, settings.units, found.errors.tolist(), strict=True)
-    return {
-        "classes": list(zip(names, np.bincount(y).tolist(), scores, found.samples.tolist(), strict=True)),
-        "repeats": found.repeats,
-        "amounts": [
-            (analyte, unit, int(np.isfinite(values).sum()), np.nanmin(values), np.nanmax(values), _known(error))
-            for (analyte, unit, error), values in zip(amounts, () if reference.amounts is None else reference.amounts.T, strict=True)
-        ],
-        "alike": [(names[i], names[j]) for i, j in np.argwhere(np.triu(confused | confused.T, 1))],
-        "stuck": features[stuck].tolist(),
-        "overflowed": features[(_absurd(reference.X) | saturated_features(reference.X, samples)) & ~stuck].tolist(),
-    }
+def _confusion(X: Floats, y: Ints, seed: int) -> Ints:
+    """Counts of true against predicted class, over stratified folds that ignore the order of the rows."""
+    n_classes, order = int(y.max()) + 1, shuffled_rows(X, seed)
+    members = [order[y[order] == code][: max(FOLDS, SAMPLE // n_classes)] for code in range(n_classes)]
+    rows = np.concatenate(members)
+    fold = np.where(np.bincount(y)[y[rows]] > 1, np.arange(len(rows)) % FOLDS, -1)
+    confusion = np.zeros((n_classes, n_classes), int)
+    for held_out in set(fold.tolist()) - {-1}:
+        train, test = rows[fold != held_out], rows[fold == held_out]
+        run = Recalibration(X[train], y[train], X[train], random_state=seed)
+        np.add.at(confusion, (y[test], run.predict(X[test])), 1)
+    return confusion
 
 
-def _known(value: float) -> float | None:
-    return None if np.isnan(value) else value
+def _overflowed(X: Floats) -> Bools:
+    def overflowed(column: Floats) -> bool:
+        values, repeats = np.unique(column, return_counts=True)
+        magnitudes = np.abs(values[values != 0])
+        absurd = bool(magnitudes.size) and magnitudes.max() > OVERFLOW * np.median(magnitudes)
+        # A coarse converter repeats every value, so a pile must stand out from the values below it.
+        piled = len(values) > 2 and values[-1] != 0 and repeats[-1] > max(0.02 * len(column), 5 * repeats[-6:-1].max())
+        return bool(absurd or piled)
 
-
-def _absurd(X: Floats) -> Bools:
-    """Which features have a reading far beyond the middle of their distinct values."""
-    magnitudes = (np.unique(np.abs(column[column != 0])) for column in X[:: len(X) // 10_000 + 1].T)
-    usual = np.array([np.median(values) if len(values) else np.inf for values in magnitudes])
-    return np.asarray(np.maximum(X.max(axis=0), -X.min(axis=0)) > OVERFLOW * usual)
+    return np.array([overflowed(column) for column in X.T])
