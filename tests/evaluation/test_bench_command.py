@@ -1,14 +1,19 @@
+import signal
 import sys
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 import pytest
+from sklearn.neighbors import KNeighborsClassifier
 from typer.testing import CliRunner
 
 from driftnose import DriftnoseError
 from driftnose.cli.app import app
 from driftnose.datasets import Simulator
+from driftnose.evaluation import Trial, benchmark
+from driftnose.evaluation.batches import load_batches
+from driftnose.methods import make_method
 
 OWN = "old.csv mid.csv new.csv --label gas --id sample"
 MINE = """
@@ -24,7 +29,7 @@ class Always:
     def fit(self, answers): return self
     def predict_proba(self, X): return np.eye(3)[np.full(len(X), self.code)]
 
-class Needy:
+class Needy(Always):
     def __init__(self, size): ...
 
 class Idle: ...
@@ -126,6 +131,14 @@ def test_simulated_data_are_called_so_and_seeds_can_be_listed():
         (f"{OWN} --methods own_methods:Needy", "without arguments"),
         (f"{OWN} --methods own_methods:Idle", "lacks start"),
         (f"{OWN} --methods ../own:Idle", "module:Class"),
+        (f"{OWN} --methods cdal(omega=open('made.txt','w'))", "omega must be a number, a word"),
+        (f"{OWN} --methods zipfile:ZipFile(file='made.zip',mode=w)", "lacks start"),
+        (f"{OWN} --methods cdal(0.8)", "Name each parameter"),
+        (f"{OWN} --methods cdal(omega=0.8", "cannot be read"),
+        (f"{OWN} --methods cdal(omega=8)", "from 0 to 1"),
+        (f"{OWN} --methods sklearn.svm:SVR", "nor a scikit-learn classifier"),
+        (f"{OWN} --tables tables.docx", r"\.tex or \.md"),
+        (f"{OWN} --batch-column gas", "splits one table"),
         (f"{OWN} --labels ten", "--labels takes whole numbers"),
         (f"{OWN} --setting 3", "setting is 1"),
         (f"{OWN} --seeds 0", "nothing to run"),
@@ -188,10 +201,98 @@ def test_trials_survive_an_output_that_cannot_be_written(monkeypatch):
     assert len(pl.read_csv("results-partial-1.csv")) == 2
 
 
-def test_a_results_file_of_the_users_own_is_replaced_only_when_named():
+def test_a_results_file_of_the_users_own_is_replaced_only_by_force():
     Path("results.csv").write_text("sample,gas\n1,ethanol\n", encoding="utf-8")
-    with pytest.raises(DriftnoseError, match="not from this command"):
-        bench(OWN)
+    with pytest.raises(DriftnoseError, match="not overwritten"):
+        bench(f"{OWN} -o results.csv")
     assert pl.read_csv("results.csv").columns == ["sample", "gas"]
-    bench(f"{OWN} -o results.csv")
+    bench(f"{OWN} --force")
     assert "accuracy" in pl.read_csv("results.csv").columns
+
+
+def test_a_run_that_is_terminated_resumes_with_the_same_results(monkeypatch):
+    arguments, ran, run = f"{OWN} --seeds 3 --methods default,random --predictions all.csv", [], Trial.run
+
+    def counted(trial):
+        ran.append(trial)
+        if len(ran) == 8:
+            signal.raise_signal(signal.SIGTERM)
+        return run(trial)
+
+    bench(arguments)
+    whole = pl.read_csv("results.csv").drop("seconds"), pl.read_csv("all.csv")
+    monkeypatch.setattr(Trial, "run", counted)
+    assert bench(arguments).exit_code == 143
+    assert len(pl.read_csv("results-partial-1.csv")) == 7
+    assert "Resumed: 7 of 12" in bench(arguments).stderr
+    assert len(ran) == 8 + 5
+    assert pl.read_csv("results.csv").drop("seconds").equals(whole[0])
+    assert pl.read_csv("all.csv").equals(whole[1])
+    assert not Path("results.csv.resume").exists()
+
+
+def test_parameters_and_scikit_learn_classifiers_in_names_give_what_objects_give():
+    names = ["cdal(omega=0.8,scaling=batch-range)", "sklearn.neighbors:KNeighborsClassifier(n_neighbors=1)"]
+    bench(f"{OWN} --methods {','.join(names)}")
+    objects = [make_method("cdal", omega=0.8, scaling="batch-range"), KNeighborsClassifier(1)]
+    batches = load_batches(["old.csv", "mid.csv", "new.csv"], label="gas", id="sample")
+    direct = benchmark(batches, dict(zip(names, objects, strict=True)), labels=[4], seeds=[0], workers=1).trials
+    assert pl.read_csv("results.csv")["method"].equals(direct["method"])
+    assert pl.read_csv("results.csv")["accuracy"].to_list() == pytest.approx(direct["accuracy"].to_list(), abs=1e-3)
+
+
+def test_one_table_gives_what_its_batches_give_as_files():
+    bench(f"{OWN} -o files.csv")
+    pl.concat(table(age).with_columns(month=age) for age in (12, 0, 6)).write_csv("all.csv")
+    assert "oldest first: 0, 6 and 12" in bench("all.csv --batch-column Month --label gas --id sample").stderr
+    assert pl.read_csv("results.csv")["accuracy"].equals(pl.read_csv("files.csv")["accuracy"])
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        *("2024-12 2025-01 2025-11", "b2 b9 b10", "12/2024 01/2025 02/2025", "12/31/2024 01/02/2025 02/01/2025"),
+        *("0.5 2 10", "Nov-2024 Jan-2025 Mar-2025", "January March October"),
+    ],
+)
+def test_batches_are_put_in_the_order_of_time(names):
+    first, second, third = names.split()
+    pl.concat([table(0)] * 3).with_columns(when=pl.Series([second, third, first] * 46)).write_csv("all.csv")
+    assert [batch.name for batch in load_batches(["all.csv"], batch_column="when", label="gas")] == names.split()
+
+
+@pytest.mark.parametrize("classes", [True, False])
+def test_budgets_count_samples_and_amounts_are_scored_on_the_others(classes):
+    nose = Simulator(sensors=4, gases=2, hygrometer=True)
+    pl.concat(
+        pl.DataFrame(rows.X, rows.feature_names).with_columns(
+            gas=rows.y, ppm=rows.concentration, lot=rows.groups, month=age
+        )
+        for age, rows in ((age, nose.measure(60, age, replicates=3)) for age in (0, 6))
+    ).drop([] if classes else "gas").write_csv("all.csv")
+    options = (
+        "--batch-column month --group lot --amount ppm --ambient humidity --predictions rows.csv --picks picks.csv"
+    )
+    shown = bench(f"all.csv {options} --methods default,random --curves curves.csv")
+    assert "Mean absolute error of ppm" in shown.stdout
+    assert ("Accuracy" in shown.stdout) == classes
+    assert pl.read_csv("picks.csv").group_by("method").agg("row")["row"].n_unique() == 2
+    rows, result = pl.read_csv("rows.csv").filter(method="random"), pl.read_csv("results.csv").row(1, named=True)
+    assert (result["labels"], rows["scored"].sum()) == (4, 60 - 4 * 3)
+    error = rows.filter("scored").select((pl.col("amount_ppm") - pl.col("estimate_ppm")).abs().mean()).item()
+    assert result["error_ppm"] == pytest.approx(error, rel=1e-3)
+
+
+def test_tables_and_figures_for_a_paper():
+    bench(f"{OWN} --methods default,random,svm --labels 2,6 --tables t.tex --curves c.pdf --ranks r.svg")
+    mean = pl.read_csv("results.csv").filter(method="svm")["accuracy"].mean()
+    assert f"svm & 0 & {mean:.2f} &" in Path("t.tex").read_text(encoding="utf-8")
+    assert Path("c.pdf").read_bytes().startswith(b"%PDF")
+    assert "critical difference" in Path("r.svg").read_text(encoding="utf-8")
+
+
+def test_figures_without_matplotlib_give_the_install_command_before_any_work(monkeypatch):
+    monkeypatch.setitem(sys.modules, "matplotlib", None)
+    with pytest.raises(DriftnoseError, match=r"\[figures\]"):
+        bench(f"{OWN} --curves c.png")
+    assert not Path("results.csv").exists()

@@ -15,8 +15,8 @@ from typer.testing import CliRunner
 from driftnose import InputError
 from driftnose.cli.app import app
 from driftnose.datasets import Simulator, load_uci
-from driftnose.evaluation import Trial
-from driftnose.evaluation.paper import journal, layout, published, reproduce
+from driftnose.evaluation import Journal, Trial, journal
+from driftnose.evaluation.paper import layout, published, reproduce
 from driftnose.evaluation.paper.plan import Entry, Plan
 from driftnose.evaluation.paper.reproduce import OUTPUTS
 from driftnose.evaluation.paper.tables import Tables, counts
@@ -62,7 +62,7 @@ def table(home, name):
 
 
 def test_everything_is_written_and_shown_on_one_page(home):
-    assert {path.name for path in (home / "out").iterdir()} == {*OUTPUTS, "trials"}
+    assert {path.name for path in (home / "out").iterdir()} == {*OUTPUTS, "trials", ".driftnose"}
     page = (home / "out/index.html").read_text(encoding="utf-8")
     assert all(f"Table {number}." in page for number in range(1, 8))
     assert page.count("data:image/png") == 4
@@ -74,7 +74,10 @@ def test_each_result_stands_beside_the_published_one(home):
     comparison, batches = table(home, "table4"), load_uci(home)
     assert set(comparison["method"]) == {*METHOD_NAMES, OWN}
     lda = comparison.filter(method="lda")
-    direct = [Trial(make_method("lda"), batches[k], batches[k + 1], 0).run().accuracy for k in range(9)]
+    direct = [
+        Trial(make_method("lda", scaling="batch-norm", ridge=0.1), batches[k], batches[k + 1], 0).run().accuracy
+        for k in range(9)
+    ]
     assert lda["accuracy"].to_list() == pytest.approx([*direct, np.mean(direct)], abs=1e-3)
     assert lda.select("batch", "labels", "published").rows()[-2:] == [("10", 0, 16.67), ("average", 0, 64.26)]
     assert set(comparison.filter(method="ds")["labels"]) == {30}
@@ -106,8 +109,9 @@ def resume(home, tmp_path, monkeypatch):
 
     def again(batches=None):
         ran = []
-        monkeypatch.setattr(journal, "_run", lambda job: ran.append(job[0]) or {"accuracy": 0.0})
-        journal.run_plan(plan, batches or load_uci(home), tmp_path, lambda done, total: None, workers=1)
+        outcome = Trial(make_method("svm"), *load_uci(home)[:2], 0).run()
+        monkeypatch.setattr(journal, "run_named", lambda job: ran.append(job[0]) or outcome)
+        plan.run(batches or load_uci(home), Journal(tmp_path), lambda done, total: None, workers=1)
         return ran
 
     return again
@@ -172,7 +176,7 @@ def test_table_1_differs_from_the_real_data_only_by_its_misprints(real_data):
 def test_bad_requests_are_refused_before_any_work(home, tmp_path):
     batches = load_uci(home)
     with pytest.raises(InputError, match="ten UCI batches"):
-        reproduce(batches[:3], tmp_path)
+        reproduce(batches[:3], tmp_path, uci=True)
     with pytest.raises(InputError, match="is a file"):
         reproduce(batches, home / "stdout")
     with pytest.raises(InputError, match="no method 'nope'"):
@@ -182,6 +186,23 @@ def test_bad_requests_are_refused_before_any_work(home, tmp_path):
 
 def test_a_folder_of_the_users_own_files_is_left_alone(home, tmp_path):
     (tmp_path / "index.html").write_text("mine", encoding="utf-8")
-    with pytest.raises(InputError, match=r"index\.html is not from an earlier run"):
+    with pytest.raises(InputError, match=r"index\.html is not overwritten"):
         reproduce(load_uci(home), tmp_path)
     assert [path.read_text(encoding="utf-8") for path in tmp_path.iterdir()] == ["mine"]
+
+
+def test_a_users_own_table_gets_the_tables_without_published_figures(tmp_path):
+    nose = Simulator(sensors=3, features=1, gases=2)
+    months = [(age, nose.measure(12, age)) for age in (9, 0, 10)]
+    frames = (pl.DataFrame(rows.X).with_columns(gas=rows.y, month=age) for age, rows in months)
+    pl.concat(frames).rename(lambda name: name.replace("column_", "s")).write_csv(tmp_path / "all.csv")
+    with chdir(tmp_path):
+        shown = CliRunner().invoke(
+            app, "paper all.csv --batch-column month -o out --quick --workers 1", catch_exceptions=False
+        )
+    comparison = table(tmp_path, "table4")
+    assert comparison.filter(method="default").select("labels", "batch").rows() == [(5, "9"), (5, "10"), (5, "average")]
+    assert comparison["published"].is_null().all()
+    assert table(tmp_path, "table1").rows()[:3] == [("0", "ethanol", 6), ("0", "ethylene", 6), ("0", "total", 12)]
+    for text in (shown.stdout, (tmp_path / "out/index.html").read_text(encoding="utf-8")):
+        assert not any(word in text for word in ("77.43", "†", "replay", "Vergara"))

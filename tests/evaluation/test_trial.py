@@ -89,7 +89,7 @@ def test_a_class_that_the_reference_lacks_can_be_scored():
 @given(st.lists(st.tuples(st.sampled_from("abcd"), st.sampled_from("abce")), min_size=2))
 def test_scores_equal_those_of_scikit_learn(rows):
     truth, predicted = np.array(rows).T
-    outcome = Outcome.of(np.array([0]), truth, predicted, 0, {})
+    outcome = Outcome.of(np.array([0]), np.arange(len(truth)) > 0, truth, predicted, 0)
     assert outcome.macro_f1 == pytest.approx(100 * f1_score(truth[1:], predicted[1:], average="macro"))
     assert outcome.accuracy == pytest.approx(100 * np.mean(truth[1:] == predicted[1:]))
 

@@ -7,6 +7,7 @@ import pytest
 from sklearn.base import clone, is_classifier
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.model_selection import cross_val_score
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils.estimator_checks import parametrize_with_checks
@@ -96,3 +97,21 @@ def test_in_batch_must_be_a_mask(in_batch):
 def test_unknown_labels_without_a_mask_point_to_it():
     with pytest.raises(InputError, match="mark them with in_batch"):
         RecalibratedClassifier().fit(STACKED, [*OLD.y, *[None] * len(NEW)])
+
+
+@pytest.mark.parametrize("state", [None, np.random.RandomState(3)])
+def test_any_random_state_and_any_classifier_will_do(state):
+    rows = Simulator(sensors=4, gases=3).measure(60)
+    model = RecalibratedClassifier(KNeighborsClassifier(1), random_state=state).fit(rows.X, rows.y)
+    assert (model.random_state, model.score(rows.X, rows.y)) == (state, 1)
+
+
+def test_groups_and_ambient_columns_reach_the_recalibration():
+    nose = Simulator(sensors=4, gases=3, hygrometer=True)
+    old, new = (nose.measure(60, age, replicates=3) for age in (0, 12))
+    run = Recalibration(old.X, old.y, new.X, reference_groups=old.groups, groups=new.groups, ambient=[16])
+    run.tell(rows := run.ask(4), new.y[rows])
+    y = [*old.y, *np.where(np.isin(np.arange(60), rows), new.y, None)]
+    model = RecalibratedClassifier(ambient=[16])
+    model.fit(np.r_[old.X, new.X], y, in_batch=np.arange(120) >= 60, groups=np.r_[old.groups, new.groups])
+    assert model.predict_proba(new.X) == pytest.approx(run.predict_proba(new.X))

@@ -3,15 +3,19 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 from driftnose.datasets import Labelled
 from driftnose.errors import InputError
 from driftnose.evaluation.answering import uses_labels
+from driftnose.evaluation.journal import Journal
 from driftnose.evaluation.loading import load_method
+from driftnose.evaluation.outcome import Outcome
 from driftnose.evaluation.results import Case, Results
-from driftnose.evaluation.trial import Outcome, Trial, Tuning, run_named
+from driftnose.evaluation.trial import Trial, Tuning, run_named
 from driftnose.evaluation.tuning import Search
-from driftnose.methods import Method
+from driftnose.methods.comparison.random import as_method
 from driftnose.parallel import run_jobs
 
 
@@ -24,9 +28,17 @@ def pairs(batches: Sequence[Labelled], setting: int) -> list[tuple[Labelled, Lab
     return [(batches[0 if setting == 1 else k - 1], batches[k]) for k in range(1, len(batches))]
 
 
+def named_batches(batches: Sequence[Labelled]) -> list[Labelled]:
+    """The batches under distinct names. Those without one are numbered from 1."""
+    named = [replace(batch, name=batch.name or str(number)) for number, batch in enumerate(batches, 1)]
+    if repeated := [name for name, count in Counter(batch.name for batch in named).items() if count > 1]:
+        raise InputError(f"More than one batch is named {repeated[0]!r}, so their results could not be told apart.")
+    return named
+
+
 def benchmark(
     batches: Sequence[Labelled],
-    methods: Sequence[str] | Mapping[str, Method] = ("default", "random"),
+    methods: Sequence[str] | Mapping[str, Any] = ("default", "random"),
     *,
     settings: Iterable[int] = (1,),
     labels: Iterable[int] = (30,),
@@ -34,10 +46,12 @@ def benchmark(
     per_round: int = 1,
     tuning: Tuning = "fair",
     search: Search = "coarse",
+    amounts: bool = False,
     workers: int | None = None,
     scheduler: str | None = None,
     progress: Callable[[int, int], None] = lambda done, total: None,
     finished: Callable[[Case, Outcome], None] = lambda case, outcome: None,
+    journal: Journal | None = None,
 ) -> Results:
     """Run a ``Trial`` for each setting, method, budget, pair of batches and seed.
 
@@ -46,12 +60,12 @@ def benchmark(
     batches : sequence of Labelled
         Oldest first, with distinct names. Those without a name are numbered from 1.
     methods : sequence of str, or dict of str to Method
-        Names for ``load_method``, or objects under names of your choice.
+        Names for ``load_method``, or methods and scikit-learn classifiers under names of your choice.
     settings : iterable of {1, 2}
         See ``pairs``.
     labels : iterable of int
         The budgets. A method that uses no labels runs once, with a budget of 0.
-    seeds, per_round, tuning, search
+    seeds, per_round, tuning, search, amounts
         See ``Trial``.
     workers, scheduler
         See ``driftnose.parallel.run_jobs``. They change nothing but the time taken.
@@ -59,6 +73,8 @@ def benchmark(
         Is given the number of trials finished and their total.
     finished : callable
         Is given each trial as it ends, so that an error or an interruption need not lose the ones before it.
+    journal : Journal, optional
+        Keeps finished trials in its folder, and gives back those of an earlier run in place of running them again.
 
     Examples
     --------
@@ -68,17 +84,16 @@ def benchmark(
     >>> results.trials.select("labels", "batch").rows()
     [(0, 'month 6'), (0, 'month 12'), (6, 'month 6'), (6, 'month 12')]
     """
-    batches = [replace(batch, name=batch.name or str(number)) for number, batch in enumerate(batches, 1)]
-    if repeated := [name for name, count in Counter(batch.name for batch in batches).items() if count > 1]:
-        raise InputError(f"More than one batch is named {repeated[0]!r}, so their results could not be told apart.")
+    batches = named_batches(batches)
     for what, values in {"methods": methods, "settings": settings, "labels": labels, "seeds": seeds}.items():
         if isinstance(values, str) or not isinstance(values, Iterable):
             raise InputError(f"{what} must be a list, such as [{values!r}].")
-    named = methods if isinstance(methods, Mapping) else {name: load_method(name) for name in methods}
+    given = methods if isinstance(methods, Mapping) else {name: load_method(name) for name in methods}
+    named = {name: as_method(method, name) for name, method in given.items()}
     budgets, seeds = list(labels), list(seeds)
     plan = {
         Case(setting, name, tuning, budget, reference.name, batch.name, seed, per_round): Trial(
-            method, reference, batch, budget, seed, per_round, tuning, search
+            method, reference, batch, budget, seed, per_round, tuning, search, amounts
         )
         for setting in settings
         for name, method in named.items()
@@ -92,7 +107,8 @@ def benchmark(
     cases, jobs = list(plan), [(case.method, trial) for case, trial in plan.items()]
     outcomes: dict[Case, Outcome] = {}
     progress(0, len(plan))
-    for position, outcome in run_jobs(run_named, jobs, workers=workers, scheduler=scheduler):
+    run = journal.run if journal else partial(run_jobs, run_named)
+    for position, outcome in run(jobs, workers=workers, scheduler=scheduler):
         outcomes[cases[position]] = outcome
         finished(cases[position], outcome)
         progress(len(outcomes), len(plan))

@@ -2,115 +2,53 @@
 
 import time
 from dataclasses import dataclass
-from typing import Any, Literal, Self
+from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
-from sklearn.metrics import f1_score
 
-from driftnose.arrays import Bools, Ints
+from driftnose.arrays import Ints
 from driftnose.checks import check_count
 from driftnose.datasets import Labelled
 from driftnose.errors import InputError
-from driftnose.evaluation.answering import affordable, answered
+from driftnose.evaluation.answering import affordable, answered, unasked
+from driftnose.evaluation.outcome import Outcome
 from driftnose.evaluation.tuning import Search, check_search, grid_of, tune
 from driftnose.methods import Method
 
 Tuning = Literal["fair", "test"]
 
 
-@dataclass(frozen=True, eq=False)
-class Outcome:
-    """What a trial gave. Rows are numbered as in the batch before it was shuffled.
-
-    Attributes
-    ----------
-    picked : ndarray of shape (n_labels,)
-        The rows whose label was asked for, in the order of asking.
-    classes : ndarray of shape (n_classes,)
-    codes : ndarray of shape (2, n_batch)
-        ``truth`` and ``predicted`` as small positions in ``classes``, because a benchmark keeps thousands of these.
-    seconds : float
-        From the unscaled rows to the predictions, with any tuning.
-    tuned : dict
-        The values that ``test`` tuning chose for the parameters in the method's grid.
-    """
-
-    picked: Ints
-    classes: NDArray[Any]
-    codes: Ints
-    seconds: float
-    tuned: dict[str, Any]
-
-    @classmethod
-    def of(
-        cls, picked: Ints, truth: NDArray[Any], predicted: NDArray[Any], seconds: float, tuned: dict[str, Any]
-    ) -> Self:
-        """From the labels themselves."""
-        classes, codes = np.unique(np.concatenate([truth, predicted]), return_inverse=True)
-        return cls(picked, classes, codes.astype(np.min_scalar_type(len(classes))).reshape(2, -1), seconds, tuned)
-
-    @property
-    def truth(self) -> NDArray[Any]:
-        """The label of each row of the batch."""
-        return self.classes[self.codes[0]]
-
-    @property
-    def predicted(self) -> NDArray[Any]:
-        """The prediction for each row of the batch."""
-        return self.classes[self.codes[1]]
-
-    @property
-    def labels(self) -> int:
-        """The number of labels really used."""
-        return len(self.picked)
-
-    @property
-    def scored(self) -> Bools:
-        """True for the rows whose label was not asked for."""
-        return ~np.isin(np.arange(self.codes.shape[1]), self.picked)
-
-    @property
-    def accuracy(self) -> float:
-        """Over the scored rows, in percent."""
-        return 100 * float(np.mean(np.equal(*self.codes[:, self.scored])))
-
-    @property
-    def macro_f1(self) -> float:
-        """The mean F1 score of the classes that the scored rows have or are given, in percent."""
-        return 100 * float(f1_score(*self.codes[:, self.scored], average="macro"))
-
-
 @dataclass(frozen=True)
 class Trial:
-    """Shuffle the rows, answer a method's questions, and score it on the rows that it did not ask about.
+    """Shuffle the rows, answer a method's questions, and score it on the samples that it did not ask about.
 
-        Parameters
-        ----------
-        method : Method
-        reference, batch : Labelled
-        labels : int
-            The budget. One row is always left to score, and a method with ``uses_labels = False`` gets none.
-        seed : int
-            For the shuffle and the method. Every method sees the same order for the same seed.
-        per_round : int
-            Rows asked for before any of them is answered.
-        tuning : {"fair", "test"}
-            ``fair`` runs the method as it is. ``test`` first searches its ``grid`` for the best accuracy on the scored
-            rows, which no user can do, so its results are optimistic.
-        search : {"coarse", "full"}
-            How ``test`` tuning covers the grid.
+    Parameters
+    ----------
+    method : Method
+    reference, batch : Labelled
+        Their groups and ambient columns are passed on to the recalibration.
+    labels : int
+        The budget, in samples. One is always left to score, and a method with ``uses_labels = False`` gets none.
+    seed : int
+        For the shuffle and the method. Every method sees the same order for the same seed.
+    per_round : int
+        Samples asked for before any of them is answered.
+    tuning : {"fair", "test"}
+        ``fair`` runs the method as it is. ``test`` first searches its ``grid`` for the best accuracy on the scored
+        rows, which no user can do, so its results are optimistic.
+    search : {"coarse", "full"}
+        How ``test`` tuning covers the grid.
+    amounts : bool
+        Whether each answer also gives the concentration, and its estimate is scored. Without classes, it always does.
 
-        Examples
-        --------
-        >>> from driftnose.datasets import Simulator
-        >>> from driftnose.evaluation.answering import affordable, answered
-    from driftnose.evaluation.tuning import Search, check_search, grid_of, tune
-    from driftnose.methods import make_method
-        >>> nose = Simulator()
-        >>> outcome = Trial(make_method("default"), nose.measure(120), nose.measure(100, age=6), labels=10).run()
-        >>> outcome.labels, int(outcome.scored.sum())
-        (10, 90)
+    Examples
+    --------
+    >>> from driftnose.datasets import Simulator
+    >>> from driftnose.methods import make_method
+    >>> nose = Simulator()
+    >>> outcome = Trial(make_method("default"), nose.measure(120), nose.measure(100, age=6), labels=10).run()
+    >>> outcome.labels, int(outcome.scored.sum())
+    (10, 90)
     """
 
     method: Method
@@ -121,6 +59,7 @@ class Trial:
     per_round: int = 1
     tuning: Tuning = "fair"
     search: Search = "coarse"
+    amounts: bool = False
 
     def __post_init__(self) -> None:
         check_count(self.labels, "The number of labels")
@@ -132,6 +71,15 @@ class Trial:
         if self.tuning not in ("fair", "test"):
             raise InputError(f"tuning must be 'fair' or 'test', not {self.tuning!r}.")
         check_search(self.search)
+        if self.reference.has_classes != self.batch.has_classes:
+            raise InputError(f"Of {self.reference.name!r} and {self.batch.name!r}, only one has labels.")
+        for rows in (self.reference, self.batch) if self._with_amounts else ():
+            if not rows.has_amounts:
+                raise InputError(f"Batch {rows.name!r} has no amounts to score.")
+
+    @property
+    def _with_amounts(self) -> bool:
+        return self.amounts or not self.batch.has_classes
 
     def run(self) -> Outcome:
         """Carry the trial out."""
@@ -139,14 +87,19 @@ class Trial:
         reference, batch = shuffled(self.reference, self.seed), self.batch.take(order)
         budget = affordable(self.method, batch, self.labels)
         method, tuned, start = self.method, {}, time.perf_counter()
-        if self.tuning == "test":
+        if self.tuning == "test" and batch.has_classes:
             method = tune(method, reference, batch, budget, self.seed, search=self.search, per_round=self.per_round)
             tuned = {name: getattr(method, name, None) for name in grid_of(method)}
 
-        run, picked = answered(method, reference, batch, budget, self.seed, self.per_round)
-        predicted = run.predict(batch.X)
-        seconds = time.perf_counter() - start
-        return Outcome.of(order[picked], self.batch.y, predicted[np.argsort(order)], seconds, tuned)
+        run, picked = answered(method, reference, batch, budget, self.seed, self.per_round, self._with_amounts)
+        rows, amounts = self.batch, {}
+        truth, predicted = (rows.y, run.predict(rows.X)) if rows.has_classes else ((), ())
+        if run.analytes:
+            values = np.array([rows.amounts, run.predict_amounts(rows.X), *run.amount_intervals(rows.X)])
+            names = reference.analytes or [f"amount{k + 1}" for k in range(len(run.analytes))]
+            amounts = dict(zip(names, np.moveaxis(values, 2, 0), strict=True))
+        seconds, scored = time.perf_counter() - start, np.isin(np.arange(len(rows)), order[unasked(run, picked)])
+        return Outcome.of(order[picked], scored, truth, predicted, seconds, tuned=tuned, amounts=amounts)
 
 
 def run_named(job: tuple[str, Trial]) -> Outcome:

@@ -11,6 +11,7 @@ from sklearn.preprocessing import StandardScaler
 
 from driftnose.arrays import Bools, Floats, Ints
 from driftnose.errors import InputError, import_extra
+from driftnose.messages import listing
 from driftnose.methods import Answers, Task
 from driftnose.methods.comparison.classifiers import logistic_regression
 from driftnose.methods.ordering import shuffled_rows
@@ -58,12 +59,15 @@ class ActiveMLMethod:
     with_reference: bool = True
 
     @classmethod
-    def named(cls, name: str) -> Self:
-        """One of ``STRATEGIES``."""
+    def named(cls, name: str, **parameters: Any) -> Self:
+        """One of ``STRATEGIES``, with any parameters of its class."""
         if name.lower() not in STRATEGIES:
             raise InputError(f"There is no method activeml:{name}. The strategies are: {', '.join(STRATEGIES)}.")
-        kind, parameters, with_reference = STRATEGIES[name.lower()]
-        return cls(getattr(import_extra("skactiveml.pool", "activeml"), kind)(**parameters), None, with_reference)
+        kind, usual, with_reference = STRATEGIES[name.lower()]
+        strategy = getattr(import_extra("skactiveml.pool", "activeml"), kind)(**usual)
+        if unknown := parameters.keys() - (known := strategy.get_params(deep=False)):
+            raise InputError(f"activeml:{name} has no parameter {min(unknown)!r}. It has {listing(known, 20)}.")
+        return cls(strategy.set_params(**parameters), None, with_reference)
 
     def start(self, task: Task) -> _Pool:
         """Scale the rows."""

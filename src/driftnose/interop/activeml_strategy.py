@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from driftnose.errors import import_extra
+from driftnose.interop.classifier import seed_of
 from driftnose.methods import Method
 from driftnose.recalibration import Recalibration
 
@@ -59,9 +60,7 @@ class RecalibrationStrategy(SingleAnnotatorPoolQueryStrategy):
         """
         values, y, candidates, batch_size, _ = self._validate_data(X, y, candidates, batch_size, return_utilities)
         _, among = self._transform_candidates(candidates, values, y, enforce_mapping=True, allow_only_unlabeled=True)
-        seeded = isinstance(self.random_state, int | np.integer)
-        seed = self.random_state if seeded else self.random_state_.randint(2**31 - 1)
-        run = Recalibration(self.X_reference, self.y_reference, X, self.method, seed)
+        run = Recalibration(self.X_reference, self.y_reference, X, self.method, seed_of(self.random_state))
         answered = labeled_indices(y, self.missing_label_)
         run.tell(answered, y[answered])
 

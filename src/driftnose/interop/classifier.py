@@ -7,13 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.frozen import FrozenEstimator
+from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from driftnose.arrays import Floats
-from driftnose.checks import Columns
+from driftnose.checks import Columns, check_groups
 from driftnose.errors import InputError
 from driftnose.methods import Method
+from driftnose.methods.comparison.random import as_method
 from driftnose.recalibration import Predictor, Recalibration
 
 
@@ -23,8 +25,11 @@ class RecalibratedClassifier(ClassifierMixin, BaseEstimator):
     Parameters
     ----------
     method : str or Method
-    random_state : int
-        As for ``Recalibration``.
+        A name, a method, or any scikit-learn classifier.
+    random_state : int, RandomState or None
+        An integer is the seed of ``Recalibration``. Otherwise each fit draws one.
+    ambient : sequence of column names or positions
+        Conditions, such as humidity, to compensate for.
 
     Attributes
     ----------
@@ -44,11 +49,12 @@ class RecalibratedClassifier(ClassifierMixin, BaseEstimator):
     (100, 6)
     """
 
-    def __init__(self, method: str | Method = "default", random_state: int = 0) -> None:
+    def __init__(self, method: str | Method = "default", random_state: Any = 0, ambient: Any = ()) -> None:
         self.method = method
         self.random_state = random_state
+        self.ambient = ambient
 
-    def fit(self, X: Any, y: Any, in_batch: Any = None) -> Self:
+    def fit(self, X: Any, y: Any, in_batch: Any = None, groups: Any = None) -> Self:
         """Fit on the reference and the batch in one table, so that a pipeline's earlier steps transform both.
 
         Parameters
@@ -59,6 +65,8 @@ class RecalibratedClassifier(ClassifierMixin, BaseEstimator):
             reference has it.)
         in_batch : mask of length n_rows, optional
             True for the batch's rows. Without it all rows are the reference, and no drift is assumed.
+        groups : sequence of length n_rows, optional
+            The sample of each row. In the batch, the label of one row covers its whole sample.
         """
         names = tuple(X.columns) if hasattr(X, "columns") else None
         if in_batch is None:
@@ -66,9 +74,9 @@ class RecalibratedClassifier(ClassifierMixin, BaseEstimator):
                 raise InputError("Some labels are None. If those rows are a later batch, mark them with in_batch.")
             X, y = validate_data(self, X, y, dtype=np.float64, copy=True)
             check_classification_targets(y)
-            run = Recalibration(X, y, X, self.method, self.random_state)
+            run = self._start(X, y, X, names, groups, groups)
         else:
-            run = self._recalibrate(validate_data(self, X, dtype=np.float64), y, np.asarray(in_batch))
+            run = self._recalibrate(validate_data(self, X, dtype=np.float64), y, np.asarray(in_batch), names, groups)
         return self._adopt(replace(run.predictor, columns=Columns(self.n_features_in_, names)))
 
     def predict(self, X: Any) -> NDArray[Any]:
@@ -81,11 +89,19 @@ class RecalibratedClassifier(ClassifierMixin, BaseEstimator):
         rows = self._rows(X)
         return self.predictor_.predict_proba(rows)
 
-    def _recalibrate(self, X: Floats, y: Any, in_batch: NDArray[Any]) -> Recalibration:
+    def _start(self, old: Floats, y: Any, new: Floats, names: Any, old_groups: Any, new_groups: Any) -> Recalibration:
+        method = self.method if isinstance(self.method, str) else as_method(self.method, "method")
+        ambient = np.flatnonzero(Columns(old.shape[1], names).ambient(self.ambient))
+        seed = seed_of(self.random_state)
+        return Recalibration(old, y, new, method, seed, reference_groups=old_groups, groups=new_groups, ambient=ambient)
+
+    def _recalibrate(self, X: Floats, y: Any, in_batch: NDArray[Any], names: Any, groups: Any) -> Recalibration:
         labels = np.asarray(y, dtype=object).ravel()
         if in_batch.dtype != bool or not in_batch.shape == labels.shape == (len(X),):
             raise InputError(f"Each of the {len(X)} rows needs one entry in y, and True or False in in_batch.")
-        run = Recalibration(X[~in_batch], labels[~in_batch], X[in_batch], self.method, self.random_state)
+        samples = None if check_groups(groups, len(X)) is None else np.asarray(groups).ravel()
+        sides = (None if samples is None else samples[side] for side in (~in_batch, in_batch))
+        run = self._start(X[~in_batch], labels[~in_batch], X[in_batch], names, *sides)
         blanks = {"", "None", "nan", "<NA>", "-1", "-1.0"} - {
             text for label in run.classes_ for text in (f"{label}", f"{label}.0")
         }
@@ -104,6 +120,13 @@ class RecalibratedClassifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         by_name = hasattr(X, "columns") and self.predictor_.columns.names is not None
         return X if by_name else validate_data(self, X, reset=False)
+
+
+def seed_of(random_state: Any) -> int:
+    """An integer as it is, and for None or a ``RandomState`` a draw, as scikit-learn's conventions require."""
+    if isinstance(random_state, int | np.integer):
+        return int(random_state)
+    return int(check_random_state(random_state).randint(2**31 - 1))
 
 
 def as_classifier(run: Recalibration) -> FrozenEstimator:

@@ -8,7 +8,7 @@ from typing import Any
 
 from driftnose.errors import InputError
 
-SCALINGS = ("reference", "batch", "reference-range", "batch-range", "none")
+SCALINGS = ("reference", "batch", "reference-range", "batch-range", "batch-norm", "none")
 
 
 def _is_number(value: Any) -> bool:
@@ -19,13 +19,16 @@ def _is_count(value: Any, least: int = 1) -> bool:
     return _is_number(value) and isinstance(value, Integral) and int(value) >= least
 
 
-def _is_classifier(value: Any) -> bool:
-    return not isinstance(value, type) and all(hasattr(value, name) for name in ("get_params", "fit", "predict"))
+def is_classifier(value: Any) -> bool:
+    """Whether an object has scikit-learn's interface, and does not call itself a regressor or a clusterer."""
+    if isinstance(value, type) or not all(hasattr(value, name) for name in ("get_params", "fit", "predict")):
+        return False
+    return not hasattr(value, "__sklearn_tags__") or value.__sklearn_tags__().estimator_type in ("classifier", None)
 
 
 def _is_committee(value: Any) -> bool:
     if isinstance(value, list | tuple):
-        return len(value) >= 2 and all(map(_is_classifier, value))
+        return len(value) >= 2 and all(map(is_classifier, value))
     return _is_count(value, 2)
 
 
@@ -39,7 +42,7 @@ _RULES: list[tuple[str, str, Callable[[Any], bool]]] = [
     ("omega", "a number from 0 to 1", lambda value: _is_number(value) and 0 <= value <= 1),
     ("n_components hidden max_iter", "a whole number of 1 or more", _is_count),
     ("scaling", f"one of {', '.join(SCALINGS)}", lambda value: value in SCALINGS),
-    ("chair", "a scikit-learn classifier", _is_classifier),
+    ("chair classifier", "a scikit-learn classifier", is_classifier),
     ("committee", "a number of members, or a list of scikit-learn classifiers, two at least", _is_committee),
 ]
 

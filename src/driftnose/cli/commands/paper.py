@@ -5,7 +5,9 @@ from typing import Annotated
 
 import typer
 
-from driftnose.cli.jobs import Scheduler, Workers, progress_bar
+from driftnose.cli import batches as source
+from driftnose.cli.jobs import Scheduler, Workers, progress_bar, stopping_cleanly
+from driftnose.cli.options import Decimal, Encoding, Force, Sheet
 from driftnose.cli.text import show, show_table
 
 
@@ -13,28 +15,42 @@ def paper(
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write. Name it again to resume.")
     ],
-    data: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="The UCI data, as a folder or zip.", show_default="download")
-    ] = None,
+    files: source.Files = None,
+    data: source.Data = None,
     quick: Annotated[
         bool, typer.Option("--quick", help="One seed, and test tuning only for CDAL with 30 labels.")
     ] = False,
-    methods: Annotated[str, typer.Option(help="Your own methods to add, as module:Class, with commas.")] = "",
+    methods: Annotated[str, typer.Option(help="More methods, named as for bench, with commas.")] = "",
     seeds: Annotated[int | None, typer.Option(min=1, help="How many seeds.", show_default="3")] = None,
     workers: Workers = None,
     scheduler: Scheduler = None,
+    force: Force = False,
+    batch_column: source.BatchColumn = None,
+    label: source.Label = None,
+    id: source.Id = None,
+    group: source.Group = None,
+    ambient: source.Ambient = None,
+    feature: source.Features = None,
+    note: source.Notes = None,
+    encoding: Encoding = None,
+    decimal: Decimal = None,
+    sheet: Sheet = None,
 ) -> None:
-    """Reproduce the tables and figures of the CDAL paper, with our results beside the published ones."""
-    from driftnose.datasets import load_uci
+    """Reproduce the tables and figures of the CDAL paper beside the published ones, or make them for your own data."""
     from driftnose.evaluation.paper import reproduce
-    from driftnose.evaluation.paper.layout import KEY
+    from driftnose.evaluation.paper.layout import key
+    from driftnose.methods.naming import split_names
 
-    batches, own = load_uci(data), methods.replace(",", " ").split()
-    with progress_bar("Trials") as progress:
+    roles = {"label": label, "id": id, "group": group, "ambient": ambient, "features": feature, "notes": note}
+    reading = {"batch_column": batch_column, "encoding": encoding, "decimal": decimal, "sheet": sheet}
+    batches = source.chosen_batches(files, data, False, **roles, **reading)
+    with stopping_cleanly(), progress_bar("Trials") as progress:
         averages, *_ = reproduce(
             batches,
             output,
-            methods=own,
+            methods=split_names(methods),
+            uci=not files,
+            force=force,
             quick=quick,
             seeds=seeds,
             workers=workers,
@@ -42,5 +58,5 @@ def paper(
             progress=progress,
         )
     show_table(averages.header, averages.rows, title=averages.title)
-    show(KEY)
+    show(key(uci=not files))
     typer.echo(f"Wrote the tables and figures. {output / 'index.html'} shows them all.")

@@ -1,8 +1,8 @@
 """The paper's figures, and the sweep of ω."""
 
+import math
 from collections.abc import Sequence
-from io import BytesIO
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -10,83 +10,85 @@ from sklearn.decomposition import PCA
 from sklearn.preprocessing import StandardScaler
 
 from driftnose.datasets import Labelled
-from driftnose.datasets.uci import UCI_GASES
-from driftnose.errors import import_extra
-from driftnose.evaluation.paper import published
-from driftnose.evaluation.paper.tables import AVERAGE
+from driftnose.evaluation.figures import Figure, draw_curve, picture, series, style
+from driftnose.evaluation.paper.tables import AVERAGE, NOTES
 
-if not TYPE_CHECKING:
-    import_extra("matplotlib", "figures")
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-
-# Okabe and Ito's colours, which readers with colour blindness can tell apart.
-COLOURS = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9")
-MARKERS = "os^Dv<"
+MOST_PANELS = 30
 
 
-def _panels() -> tuple[Figure, Any]:
-    figure = Figure(figsize=(13, 6), layout="constrained")
-    return figure, figure.subplots(2, 5, sharex=True, sharey=True).flat
+def _panels(n: int) -> tuple[Figure, list[Axes]]:
+    rows, columns = math.ceil(n / 5), min(n, 5)
+    figure = Figure(figsize=(max(2.6 * columns, 9), 1 + 2.5 * rows), layout="constrained")
+    panels = figure.subplots(rows, columns, sharex=True, sharey=True, squeeze=False).ravel().tolist()
+    for spare in panels[n:]:
+        spare.remove()
+    return figure, panels[:n]
 
 
-def _png(figure: Figure, x: str, y: str, legend_of: Axes | None = None, **legend: Any) -> bytes:
-    for axes in figure.axes:
-        axes.spines[["top", "right"]].set_visible(False)
+def _png(figure: Figure, x: str, y: str, legend_of: Axes, markerscale: float = 1) -> bytes:
     figure.supxlabel(x, fontsize="medium")
     figure.supylabel(y, fontsize="medium")
-    if legend_of:
-        handles, labels = legend_of.get_legend_handles_labels()
-        figure.legend(handles, labels, loc="outside upper center", ncols=6, frameon=False, **legend)
-    buffer = BytesIO()
-    figure.savefig(buffer, format="png", dpi=130)
-    return buffer.getvalue()
+    handles, labels = legend_of.get_legend_handles_labels()
+    figure.legend(handles, labels, loc="outside upper center", ncols=4, frameon=False, markerscale=markerscale)
+    return picture(figure)
 
 
-def _line(axes: Axes, scores: pl.DataFrame, x: str, number: int, label: str | None = None) -> None:
+def _line(axes: Axes, scores: pl.DataFrame, x: str, number: int, label: str) -> None:
     """Accuracy, in a band of one standard deviation over the seeds."""
-    colour, accuracy, spread = COLOURS[number % 6], scores["accuracy"], scores["spread"].fill_null(0)
-    axes.plot(scores[x], accuracy, color=colour, marker=MARKERS[number % 6], markersize=4, label=label)
-    axes.fill_between(scores[x], accuracy - spread, accuracy + spread, color=colour, alpha=0.15, linewidth=0)
-    axes.grid(True, axis="y", color="0.9")
+    accuracy, spread = scores["accuracy"], scores["spread"].fill_null(0)
+    draw_curve(axes, number, label, scores[x], accuracy, accuracy - spread, accuracy + spread)
 
 
+@style
 def drift_figure(batches: Sequence[Labelled]) -> bytes:
     """Figure 3. One projection serves all the batches, so that a gas moves between panels only if it has drifted."""
+    batches = batches[:: math.ceil(len(batches) / MOST_PANELS)]
     X = StandardScaler().fit_transform(np.concatenate([batch.X for batch in batches]))
+    X = np.pad(X, [(0, 0), (0, X.shape[1] == 1)])
+    gases = np.unique(np.concatenate([batch.y for batch in batches])).tolist()
     pca = PCA(2, svd_solver="covariance_eigh").fit(X)
     points = pca.transform(X)
-    figure, panels = _panels()
+    figure, panels = _panels(len(batches))
     parts = np.split(points, np.cumsum([len(batch) for batch in batches])[:-1])
     for axes, batch, part in zip(panels, batches, parts, strict=True):
-        for gas, colour in zip(UCI_GASES, COLOURS, strict=True):
-            axes.scatter(*part[batch.y == gas].T, s=5, color=colour, alpha=0.7, linewidths=0, label=gas)
+        for number, gas in enumerate(gases):
+            own = part[batch.y == gas]
+            axes.scatter(own[:, 0], own[:, 1], s=5, alpha=0.7, linewidths=0, label=str(gas), **series(number))
         axes.set_title(f"Batch {batch.name}")
     limits = np.concatenate([np.quantile(part, [0.01, 0.99], axis=0) for part in parts])
     low, high = limits.min(axis=0), limits.max(axis=0)
-    margin = 0.08 * (high - low)
+    margin = 0.08 * (high - low) + 1e-9
     panels[0].set(xlim=(low[0] - margin[0], high[0] + margin[0]), ylim=(low[1] - margin[1], high[1] + margin[1]))
     x, y = (f"Component {k} ({share:.0%} of the variance)" for k, share in enumerate(pca.explained_variance_ratio_, 1))
     return _png(figure, x, y, panels[0], markerscale=3)
 
 
+@style
 def budget_figure(table: pl.DataFrame, setting: int) -> bytes:
     """Figure 4 or 5, from Table 6 or 7."""
-    figure, panels = _panels()
-    printed = published.BY_LABELS[setting]
-    for step, ((reference, batch), scores) in enumerate(table.group_by("reference", "batch", maintain_order=True)):
-        axes = panels[step]
-        axes.plot(list(printed), [row[step] for row in printed.values()], "k--", label="cdal, published")
+    steps = list(table.group_by("reference", "batch", maintain_order=True))
+    steps = steps[:-1][:: math.ceil(len(steps) / MOST_PANELS)] + steps[-1:]
+    figure, panels = _panels(len(steps))
+    for axes, ((reference, batch), scores) in zip(panels, steps, strict=True):
+        if len(printed := scores.filter(method="cdal", tuning="fair").drop_nulls("published")):
+            axes.plot(printed["labels"], printed["published"], "k--", label="cdal, published")
         for number, ((method, tuning), line) in enumerate(scores.group_by("method", "tuning", maintain_order=True)):
-            mark = " (optimistic)" if tuning == "test" else " (developed on these batches)" * (method == "default")
+            mark = (
+                " (optimistic)"
+                if tuning == "test"
+                else f" ({NOTES['default']})" * (line["note"][0] == NOTES["default"])
+            )
             _line(axes, line, "labels", number, f"{method}, {tuning}{mark}")
         axes.set_title("Average" if batch == AVERAGE else f"Batch {reference} to {batch}")
-        axes.set_xticks(list(printed))
+        axes.set_xticks(scores["labels"].unique())
     panels[0].set_ylim(top=102)
     return _png(figure, f"Labels, N (Setting {setting})", "Accuracy, %", panels[0])
 
 
+@style
 def omega_figure(table: pl.DataFrame) -> bytes:
     """Mean accuracy against ω, in both settings."""
     figure = Figure(figsize=(7, 3.8), layout="constrained")

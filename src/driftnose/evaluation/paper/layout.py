@@ -1,35 +1,26 @@
 """The tables laid out for people to read."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from math import log10
 from typing import Any
 
 import polars as pl
 
-from driftnose.evaluation.paper.plan import BUDGETS, SETTINGS
-from driftnose.evaluation.paper.tables import AVERAGE, Tables
-
-MARKS = {"default": "default †"}
-KEY = (
-    "Accuracy in percent, ± the standard deviation over seeds where the method draws on chance. "
-    "fair: fixed parameters. test: parameters chosen on the scored rows, which is optimistic. "
-    "replay: the published parameters. † Developed on these batches."
-)
+from driftnose.evaluation.paper.plan import SETTINGS
+from driftnose.evaluation.paper.tables import AVERAGE, NOTES, Tables
+from driftnose.evaluation.text_tables import TextTable
 
 
-@dataclass(frozen=True)
-class TextTable:
-    """A table of text. Its first ``names`` columns name the row, and the rest are figures."""
+def key(uci: bool) -> str:
+    """How to read the tables."""
+    return (
+        "Accuracy in percent, ± the standard deviation over seeds where the method draws on chance. "
+        "fair: fixed parameters. test: parameters chosen on the scored rows, which is optimistic."
+    ) + " replay: the published parameters. † Developed on these batches." * uci
 
-    title: str
-    header: list[str]
-    rows: list[list[str]]
-    names: int = 1
 
-    def markdown(self) -> str:
-        rule = ["---"] * self.names + ["---:"] * (len(self.header) - self.names)
-        return "".join(f"| {' | '.join(row)} |\n" for row in [self.header, rule, *self.rows])
+def _marked(method: str, scores: pl.DataFrame) -> str:
+    return method + " †" * (scores["note"][0] == NOTES["default"])
 
 
 def _number(value: float | None) -> str:
@@ -58,6 +49,9 @@ def _steps(table: pl.DataFrame) -> list[str]:
 
 def counts_table(title: str, table: pl.DataFrame) -> TextTable:
     """Table 1, with the published number in brackets where it differs."""
+    if "published" not in table.columns:
+        by_batch = [[batch, *map(str, gases["rows"])] for (batch,), gases in _groups(table, "batch")]
+        return TextTable(title, ["Batch", *table.filter(batch=table["batch"][0])["gas"]], by_batch)
     rows = [
         [*batch, *(f"{ours}" + f" ({theirs})" * (ours != theirs) for ours, theirs in gases["rows", "published"].rows())]
         for batch, gases in _groups(table, "batch", "months")
@@ -73,7 +67,7 @@ def accuracy_table(title: str, table: pl.DataFrame) -> TextTable:
         stated = str(labels) if method.startswith(("cdal", "al-", "daelm")) else ""
         block = [[stated, "published", *map(_number, printed)]] * printed.is_not_null().any()
         block += [[str(labels), tuning, *_scores(row)] for (tuning,), row in _groups(scores, "tuning")]
-        rows += [[MARKS.get(method, method) if row is block[0] else "", *row] for row in block]
+        rows += [[_marked(method, scores) if row is block[0] else "", *row] for row in block]
     return TextTable(title, ["Method", "Labels", "Tuning", *_steps(table)], rows, 3)
 
 
@@ -86,14 +80,15 @@ def parameter_table(title: str, table: pl.DataFrame) -> TextTable:
         return [[source, "C", *powers["C"], ""], ["", "γ", *powers["gamma"], ""], ["", "ω", *omega, ""]]
 
     replay, found = table.filter(tuning="replay"), table.filter(seed=0)
-    rows = [
-        *block("published", replay),
-        ["", "accuracy", *map(_number, replay["published"])],
-        ["replay", "accuracy", *_scores(replay)],
-        *block("test, seed 0", found),
-        ["", "accuracy", *_scores(found), f"{found['accuracy'].to_numpy().mean():.1f}"],
-    ]
-    return TextTable(title, ["Tuning", "", *_steps(replay)], rows, 2)
+    rows = [*block("test, seed 0", found), ["", "accuracy", *(f"{score:.1f}" for score in found["accuracy"])]]
+    rows[-1].append(f"{found['accuracy'].to_numpy().mean():.1f}")
+    if len(replay):
+        printed, replayed = (
+            ["", "accuracy", *map(_number, replay["published"])],
+            ["replay", "accuracy", *_scores(replay)],
+        )
+        rows = [*block("published", replay), printed, replayed, *rows]
+    return TextTable(title, ["Tuning", "", *_steps(found), "Average"], rows, 2)
 
 
 def summaries(tables: Tables) -> list[TextTable]:
@@ -102,16 +97,18 @@ def summaries(tables: Tables) -> list[TextTable]:
 
 
 def _methods(tables: Tables) -> TextTable:
-    replays = [tables.row(tables.plan.replay, setting) for setting in SETTINGS]
+    replays = [tables.row(entry, setting) for entry in tables.plan.replays for setting in SETTINGS]
     averages = pl.concat([*map(tables.comparison, SETTINGS), *replays]).filter(batch=AVERAGE)
     averages = averages.with_columns(replay=pl.col("tuning") == "replay")
     rows = []
     for (method, labels, replay), scores in _groups(averages, "method", "labels", "replay"):
-        rows.append(["cdal, replay" if replay else MARKS.get(method, method), str(labels)])
+        rows.append(["cdal, replay" if replay else _marked(method, scores), str(labels)])
         for _, ours in _groups(scores, "setting"):
             fixed, test = ours.filter(pl.col("tuning") != "test"), ours.filter(tuning="test")
-            rows[-1] += [_number(ours["published"][0]), _score(fixed), _score(test)]
-    kinds = [f"S{setting} {kind}" for setting in SETTINGS for kind in ("published", "fair", "test")]
+            rows[-1] += [_number(ours["published"][0])] * tables.plan.uci + [_score(fixed), _score(test)]
+    kinds = [
+        f"S{setting} {kind}" for setting in SETTINGS for kind in ["published"] * tables.plan.uci + ["fair", "test"]
+    ]
     return TextTable("The methods, in Settings 1 (S1) and 2 (S2)", ["Method", "Labels", *kinds], rows)
 
 
@@ -120,11 +117,13 @@ def _budgets(tables: Tables) -> TextTable:
     for setting in SETTINGS:
         averages = tables.budgets(setting).filter(batch=AVERAGE)
         printed = averages.filter(method="cdal", tuning="fair")["published"]
-        rows.append([str(setting), "cdal", "published", *map(_number, printed)])
+        rows += [[str(setting), "cdal", "published", *map(_number, printed)]] * tables.plan.uci
         for (method, tuning), scores in _groups(averages, "method", "tuning"):
-            by_budget = [_score(scores.filter(labels=n)) for n in BUDGETS]
-            rows.append([str(setting), MARKS.get(method, method), tuning, *by_budget])
-    return TextTable("The number of labels", ["Setting", "Method", "Tuning", *map(str, BUDGETS)], rows, 3)
+            by_budget = [_score(scores.filter(labels=n)) for n in tables.plan.label_counts]
+            rows.append([str(setting), _marked(method, scores), tuning, *by_budget])
+    return TextTable(
+        "The number of labels", ["Setting", "Method", "Tuning", *map(str, tables.plan.label_counts)], rows, 3
+    )
 
 
 def _omegas(tables: Tables) -> TextTable:
@@ -134,8 +133,11 @@ def _omegas(tables: Tables) -> TextTable:
 
 
 def _mixing(tables: Tables) -> TextTable:
+    def gain(mean: float, low: float | None, high: float | None) -> str:
+        return f"{mean:+.1f}" + ("" if low is None else f" ({low:+.1f} to {high:+.1f})")
+
     rows = [
-        [name, *("{:+.1f} ({:+.1f} to {:+.1f})".format(*tables.mixing_gain(setting, omega)) for setting in SETTINGS)]
+        [name, *(gain(*tables.mixing_gain(setting, omega)) for setting in SETTINGS)]
         for name, omega in (("Hellinger distance alone", 0.0), ("MMD alone", 1.0))
     ]
     title = "What both terms (ω = 0.5) gain over one, in points, with a 95% interval paired by batch"

@@ -10,21 +10,24 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from driftnose.checks import check_count
 from driftnose.datasets import Labelled
 from driftnose.errors import InputError
+from driftnose.evaluation.bench import named_batches, pairs
+from driftnose.evaluation.journal import Journal
 from driftnose.evaluation.loading import load_method
 from driftnose.evaluation.paper import figures, layout, published
-from driftnose.evaluation.paper.journal import run_plan
 from driftnose.evaluation.paper.plan import Plan
-from driftnose.evaluation.paper.tables import Tables, counts
+from driftnose.evaluation.paper.tables import AVERAGE, Tables, counts
+from driftnose.evaluation.text_tables import TextTable, document
 from driftnose.methods import METHOD_NAMES
 from driftnose.writing.files import StrPath, check_output, replacing
 from driftnose.writing.sheets import write_sheet
 
 SEEDS = 3
+UCI_ROWS = [445, 1244, 1586, 161, 197, 2300, 3613, 294, 470, 3600]
 SCORES = ("accuracy", "spread", "macro_f1", "seconds")
 OUTPUTS = (
     *(f"table{number}.csv" for number in range(1, 8)),
     *(f"figure{number}.png" for number in (3, 4, 5)),
-    *("omega.csv", "omega.png", "trials.csv", "summary.md", "index.html"),
+    *("omega.csv", "omega.png", "trials.csv", "summary.md", "tables.tex", "index.html"),
 )
 
 
@@ -35,10 +38,12 @@ def reproduce(
     methods: Sequence[str] = (),
     quick: bool = False,
     seeds: int | None = None,
+    uci: bool | None = None,
+    force: bool = False,
     workers: int | None = None,
     scheduler: str | None = None,
     progress: Callable[[int, int], None] = lambda done, total: None,
-) -> list[layout.TextTable]:
+) -> list[TextTable]:
     """Run the paper's experiments, write ``OUTPUTS`` into ``folder``, and return the tables of averages.
 
     Finished trials are kept in the folder's ``trials``, a file for each method, and are not run again.
@@ -46,13 +51,17 @@ def reproduce(
     Parameters
     ----------
     batches : sequence of Labelled
-        The ten batches of ``load_uci``.
+        The ten batches of ``load_uci``, or two or more of your own, oldest first.
     methods : sequence of str
-        Your own methods, as ``module:Class``, to add to the tables.
+        Your own methods, as names for ``load_method``, to add to the tables.
     quick : bool
         Use one seed, four values of ω, and ``test`` tuning only for CDAL with 30 labels.
     seeds : int, optional
         How many. By default 3, or 1 if ``quick``.
+    uci : bool, optional
+        Whether these are the paper's data, so that its figures stand beside ours. By default, the batches' sizes tell.
+    force : bool
+        Replace files that driftnose did not write, or that have changed.
     workers, scheduler, progress
         See ``benchmark``.
 
@@ -60,27 +69,29 @@ def reproduce(
     --------
     >>> averages = reproduce(load_uci("uci-drift"), "paper", quick=True)  # doctest: +SKIP
     """
-    if len(batches) != len(published.MONTHS):
-        raise InputError(f"The paper's tables are for the ten UCI batches, but there are {len(batches)}.")
+    batches, folder = named_batches(batches), Path(folder)
+    pairs(batches, 1)
+    uci = [*map(len, batches)] == UCI_ROWS if uci is None else uci
+    if uci and len(batches) != len(UCI_ROWS):
+        raise InputError(f"The published figures are for the ten UCI batches, but there are {len(batches)}.")
+    if not all(batch.has_classes for batch in batches) or AVERAGE in (batch.name for batch in batches):
+        raise InputError(f"The paper's tables need batches with labels, of which none is named {AVERAGE!r}.")
     own = {name: load_method(name) for name in methods if name not in METHOD_NAMES}
-    plan = Plan(own, (1 if quick else SEEDS) if seeds is None else check_count(seeds, "The number of seeds", 1), quick)
-    folder = Path(folder)
+    seeds = (1 if quick else SEEDS) if seeds is None else check_count(seeds, "The number of seeds", 1)
+    plan = Plan.for_batches(batches, own, seeds, quick, uci)
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. Name a folder for the tables and figures.")
-    ours = (folder / "trials").is_dir() or (folder / "trials.csv").is_file()
-    if not ours and (taken := [name for name in OUTPUTS if (folder / name).exists()]):
-        raise InputError(f"{folder / taken[0]} is not from an earlier run, and would be replaced. Name another folder.")
     folder.mkdir(parents=True, exist_ok=True)
     for name in OUTPUTS:
-        check_output(folder / name)
-    trials = run_plan(plan, batches, folder / "trials", progress, workers=workers, scheduler=scheduler)
-    return _write(Tables(plan, trials), batches, folder)
+        check_output(folder / name, force=force)
+    trials = plan.run(batches, Journal(folder / "trials"), progress, workers=workers, scheduler=scheduler)
+    return _write(Tables(plan, trials), batches, folder, force)
 
 
-def _write(tables: Tables, batches: Sequence[Labelled], folder: Path) -> list[layout.TextTable]:
-    long, short = "Setting 1, batch 1 to each later batch", "Setting 2, each batch to the next"
+def _write(tables: Tables, batches: Sequence[Labelled], folder: Path, force: bool) -> list[TextTable]:
+    long, short = "Setting 1, the first batch to each later one", "Setting 2, each batch to the next"
     numbered = {
-        1: ("The data", counts(batches), layout.counts_table),
+        1: ("The data", counts(batches, tables.plan.uci), layout.counts_table),
         2: (f"The methods in {long}", tables.comparison(1), layout.accuracy_table),
         3: (f"CDAL's parameters in {long}", tables.parameters(1), layout.parameter_table),
         4: (f"The methods in {short}", tables.comparison(2), layout.accuracy_table),
@@ -90,7 +101,9 @@ def _write(tables: Tables, batches: Sequence[Labelled], folder: Path) -> list[la
     }
     frames = {f"table{number}": frame for number, (_, frame, _) in numbered.items()}
     for name, frame in (frames | {"omega": tables.omegas(), "trials": tables.trials}).items():
-        write_sheet(folder / f"{name}.csv", frame.with_columns(cs.by_name(*SCORES, require_all=False).round(4)))
+        write_sheet(
+            folder / f"{name}.csv", frame.with_columns(cs.by_name(*SCORES, require_all=False).round(4)), force=force
+        )
 
     pictures = {
         "figure3": figures.drift_figure(batches),
@@ -98,19 +111,22 @@ def _write(tables: Tables, batches: Sequence[Labelled], folder: Path) -> list[la
         "figure5": figures.budget_figure(frames["table7"], 2),
         "omega": figures.omega_figure(tables.omegas()),
     }
-    averages = layout.summaries(tables)
+    averages, key = layout.summaries(tables), layout.key(tables.plan.uci)
+    texts = {n: lay_out(f"Table {n}. {title}", frame) for n, (title, frame, lay_out) in numbered.items()}
     templates = Environment(loader=PackageLoader(__package__, ""), autoescape=True, undefined=StrictUndefined)
     page = templates.get_template("page.html").render(
         plan=tables.plan,
         citation=published.CITATION,
-        key=layout.KEY,
+        title="The CDAL paper, reproduced" if tables.plan.uci else "The CDAL paper's experiments on your data",
+        key=key,
         averages=averages,
-        tables={n: sheet(f"Table {n}. {title}", frame) for n, (title, frame, sheet) in numbered.items()},
+        tables=texts,
         pictures={name: b64encode(png).decode() for name, png in pictures.items()},
     )
-    summary = "\n".join([f"{layout.KEY}\n", *(f"## {sheet.title}\n\n{sheet.markdown()}" for sheet in averages)])
+    documents = {"summary.md": f"{key}\n\n{document(averages, '.md')}", "index.html": page}
+    documents["tables.tex"] = f"% {key}\n{document([*averages, *texts.values()], '.tex')}"
     files = {f"{name}.png": png for name, png in pictures.items()}
-    for name, content in (files | {"summary.md": summary.encode(), "index.html": page.encode()}).items():
-        with replacing(folder / name) as draft:
+    for name, content in (files | {name: text.encode() for name, text in documents.items()}).items():
+        with replacing(folder / name, force=force) as draft:
             draft.write_bytes(content)
     return averages

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
-from scipy.stats import t as student
 
 from driftnose.datasets import Labelled
 from driftnose.datasets.uci import UCI_GASES
+from driftnose.evaluation import significance
 from driftnose.evaluation.paper import published
 from driftnose.evaluation.paper.plan import SETTINGS, Entry, Plan
 
@@ -21,14 +21,20 @@ NOTES = {
 }
 
 
-def counts(batches: Sequence[Labelled]) -> pl.DataFrame:
-    """Table 1: the rows of each gas in each batch, beside the published number and its heading."""
+def counts(batches: Sequence[Labelled], uci: bool = True) -> pl.DataFrame:
+    """Table 1: the rows of each gas in each batch, and for the UCI data the published number and its heading."""
+    gases = UCI_GASES if uci else np.unique(np.concatenate([batch.y for batch in batches])).tolist()
     rows = [
-        (batch.name, months, gas, len(batch) if gas == "total" else int(np.sum(batch.y == gas)), number, heading)
-        for batch, months, numbers in zip(batches, published.MONTHS, published.COUNTS, strict=True)
-        for gas, number, heading in zip((*UCI_GASES, "total"), numbers, published.HEADINGS, strict=True)
+        (batch.name, str(gas), int(number))
+        for batch in batches
+        for gas, number in [*((gas, np.sum(batch.y == gas)) for gas in gases), ("total", len(batch))]
     ]
-    return pl.DataFrame(rows, ["batch", "months", "gas", "rows", "published", "published_heading"], orient="row")
+    table = pl.DataFrame(rows, ["batch", "gas", "rows"], orient="row")
+    if not uci:
+        return table
+    months = pl.Series("months", np.repeat(published.MONTHS, len(published.HEADINGS)))
+    headings = np.tile(published.HEADINGS, len(batches))
+    return table.insert_column(1, months).with_columns(published=np.ravel(published.COUNTS), published_heading=headings)
 
 
 @dataclass(frozen=True)
@@ -52,13 +58,16 @@ class Tables:
         trials = self._trials(entry, setting).select("reference", "batch", "seed", "accuracy")
         averages = trials.group_by("seed", maintain_order=True).agg(pl.mean("accuracy"), batch=pl.lit(AVERAGE))
         scores = pl.concat([trials, averages], how="diagonal").group_by("reference", "batch", maintain_order=True)
-        figures = published.accuracies(setting, entry.method, entry.labels) if entry.omega is None else [None] * 10
+        printed = self.plan.uci and entry.omega is None
+        figures = (
+            pl.Series(published.accuracies(setting, entry.method, entry.labels), dtype=pl.Float64) if printed else None
+        )
         return scores.agg(pl.mean("accuracy"), spread=pl.std("accuracy"), seeds=pl.len()).select(
             pl.lit(setting).alias("setting"),
             *(pl.lit(getattr(entry, name)).alias(name) for name in ("method", "tuning", "labels")),
             pl.all(),
-            published=pl.Series(figures, dtype=pl.Float64),
-            note=pl.lit(NOTES.get(entry.tuning) or NOTES.get(entry.method), pl.String),
+            published=pl.lit(figures, pl.Float64),
+            note=pl.lit(NOTES.get(entry.tuning) or (NOTES.get(entry.method) if self.plan.uci else None), pl.String),
         )
 
     def comparison(self, setting: int) -> pl.DataFrame:
@@ -72,13 +81,15 @@ class Tables:
     def parameters(self, setting: int) -> pl.DataFrame:
         """Table 3 or 5: the published parameters replayed, and then those that each seed's search found."""
         names = published.PARAMETERS[setting]
-        replay = self.row(self.plan.replay, setting)
-        replay = replay.with_columns(pl.Series(name, [*values, None]) for name, values in names.items())
-        trials = self._trials(Entry("cdal", "test", published.LABELS), setting)
+        trials = self._trials(Entry("cdal", "test", self.plan.labels), setting)
         found = pl.DataFrame([json.loads(text) for text in trials["tuned"]]).select(*names)
         ours = (
             trials.drop("omega", "macro_f1", "seconds", "tuned").hstack(found).with_columns(note=pl.lit(NOTES["test"]))
         )
+        if not self.plan.uci:
+            return ours
+        replay = self.row(self.plan.replays[0], setting)
+        replay = replay.with_columns(pl.Series(name, [*values, None]) for name, values in names.items())
         ours = ours.join(replay.select("batch", "published"), on="batch", maintain_order="left")
         both = pl.concat([replay, ours], how="diagonal_relaxed")
         return both.select(*replay.columns[:6], "seed", *names, "accuracy", "spread", "seeds", "published", "note")
@@ -91,9 +102,8 @@ class Tables:
             for entry in self.plan.omegas
         )
 
-    def mixing_gain(self, setting: int, alone: float) -> tuple[float, float, float]:
+    def mixing_gain(self, setting: int, alone: float) -> tuple[float, float | None, float | None]:
         """CDAL at ω = 0.5 less CDAL at ω = ``alone``, in points, and a 95% t interval paired by batch."""
         scores = self.omegas().filter(pl.col("batch") != AVERAGE, setting=setting)
         gaps = scores.filter(omega=0.5)["accuracy"].to_numpy() - scores.filter(omega=alone)["accuracy"].to_numpy()
-        reach = student.ppf(0.975, len(gaps) - 1) * gaps.std(ddof=1) / np.sqrt(len(gaps))
-        return gaps.mean(), gaps.mean() - reach, gaps.mean() + reach
+        return float(gaps.mean()), *significance.interval(gaps, 0.95)

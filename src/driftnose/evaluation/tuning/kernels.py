@@ -82,7 +82,8 @@ class KernelScorer:
         built_in = isinstance(method, SVMMethod) and type(method).train is SVMMethod.train and method.chair is None
         classes = len(set(reference.y.tolist()))
         cells = len(reference) * (len(reference) + len(batch)) + classes**2 * len(batch)
-        return built_in and classes > 1 and cells <= MOST_CELLS and _ALIKE.isdisjoint(method.grid)
+        plain_rows = batch.groups is None and not reference.ambient
+        return built_in and plain_rows and classes > 1 and cells <= MOST_CELLS and _ALIKE.isdisjoint(method.grid)
 
     def __call__(self, methods: Sequence[Any]) -> list[float]:
         keys = [(self._problem(method), method.gamma, method.C) for method in methods]

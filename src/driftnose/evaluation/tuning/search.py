@@ -11,7 +11,7 @@ import numpy as np
 from driftnose.checks import check_count
 from driftnose.datasets import Labelled
 from driftnose.errors import InputError
-from driftnose.evaluation.answering import affordable, answered
+from driftnose.evaluation.answering import affordable, answered, unasked
 from driftnose.evaluation.tuning.kernels import KernelScorer
 from driftnose.methods import Method
 from driftnose.methods.comparison.committee_methods import SVMMethod
@@ -106,7 +106,7 @@ def _scorer(method: Method, reference: Labelled, batch: Labelled, budget: int, s
 
     def accuracy(variant: Method) -> float:
         run, picked = answered(variant, reference, batch, budget, seed, per_round)
-        return float(np.delete(run.predict(batch.X) == batch.y, picked).mean())
+        return float(np.mean((run.predict(batch.X) == batch.y)[unasked(run, picked)]))
 
     return lambda variants: [*map(accuracy, variants)]
 

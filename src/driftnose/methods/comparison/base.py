@@ -26,7 +26,8 @@ class Comparison(ABC):
     ----------
     scaling : str
         ``"reference"`` makes z-scores by the reference's means and deviations, and ``"batch"`` by each domain's
-        own. ``"reference-range"`` and ``"batch-range"`` map onto [−1, 1] instead. ``"none"`` leaves the readings.
+        own. ``"reference-range"`` and ``"batch-range"`` map onto [−1, 1] instead. ``"batch-norm"`` divides each
+        column by its length in its own domain. ``"none"`` leaves the readings.
     """
 
     scaling: str = "batch"

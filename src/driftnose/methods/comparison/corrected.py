@@ -142,6 +142,7 @@ class CDSL(Corrected):
     n_components: int | None = None
     batch_weight: float = 0.01
     gap_weight: float = 1.0
+    ridge: float = 0.001
 
     grid: ClassVar[Grid] = {
         "n_components": (None, 16, 64),
@@ -151,7 +152,9 @@ class CDSL(Corrected):
     }
 
     def transformer(self, domains: Domains, answers: Answers) -> LinearMap:
-        projection = transformers.CrossDomainProjection(self.n_components, self.batch_weight, self.gap_weight)
+        projection = transformers.CrossDomainProjection(
+            self.n_components, self.batch_weight, self.gap_weight, self.ridge
+        )
         return projection.fit(*joined(domains, answers), X_batch=domains.batch)
 
 

@@ -19,8 +19,15 @@ class FeatureScaling:
     centre: Floats | float = 0.0
     spread: Floats | float = 1.0
 
-    def fitted(self, X: Floats, scaling: str) -> Self:
-        """The scale that makes z-scores of ``X``, or maps it onto [−1, 1]. A constant column keeps this spread."""
+    def fitted(self, X: Floats, scaling: str, n_reference: int) -> Self:
+        """The scale that makes z-scores of ``X``, maps it onto [−1, 1] or gives its columns a length of √n_reference.
+
+        A constant column keeps this spread.
+        """
+        if scaling == "batch-norm":
+            return type(self)(
+                0.0, np.where(X.any(axis=0), np.linalg.norm(X, axis=0) / np.sqrt(n_reference), self.spread)
+            )
         low, high = X.min(axis=0), X.max(axis=0)
         centre, spread = ((high + low) / 2, (high - low) / 2) if "range" in scaling else (X.mean(axis=0), X.std(axis=0))
         return type(self)(centre, np.where((high > low) & (spread > 0), spread, self.spread))
@@ -54,10 +61,12 @@ class Domains:
         self.order = _by_value(task.X_batch)
         self.place = np.argsort(self.order)
         reference, batch = task.X_reference[rows], task.X_batch[self.order]
-        self.scale = FeatureScaling() if scaling == "none" else FeatureScaling().fitted(reference, scaling)
+        self.scale = (
+            FeatureScaling() if scaling == "none" else FeatureScaling().fitted(reference, scaling, len(reference))
+        )
         self.reference, self.y = self.scale(reference), task.y_reference[rows]
         if scaling.startswith("batch") and len(batch) >= FEWEST_ROWS_TO_SCALE_BY:
-            self.scale = self.scale.fitted(batch, scaling)
+            self.scale = self.scale.fitted(batch, scaling, len(reference))
         self.batch, self.seed = self.scale(batch), task.seed
         self._kept: dict[Hashable, Any] = {}
 
