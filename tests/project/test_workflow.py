@@ -50,7 +50,7 @@ def test_open_questions_come_first_and_a_lost_sample_is_replaced(lab, project):
     project.skip(first[1])
     again = project.ask(4)
     assert ids(again)[:2] == first[2:]
-    assert [question.repeated for question in again.questions] == [True, True, False, False]
+    assert [question.repeated for question in again.questions] == [True, True, True, False]
     assert set(ids(project.ask(100))) == lab.truth["march"].keys() - set(first[:2])
 
 

@@ -26,7 +26,7 @@ def answers(project, batch=None):
 
 def test_a_sheet_comes_back_partly_filled_and_reordered(lab, project):
     project.write_worksheet(project.ask(6), "todo.csv")
-    assert list(lab.read("todo.csv")[0]) == ["batch", "id", "label", "site"]
+    assert list(lab.read("todo.csv")[0]) == ["batch", "id", "label", "site", "row key"]
     lines = lab.filled("todo.csv")
     expected = {line["id"]: line["label"] for line in lines[2:]}
     lines[0]["label"], lines[1]["label"], lines[2]["label"] = "", "Lost", f" {lines[2]['label'].upper()} "

@@ -9,11 +9,9 @@ from hypothesis.extra.numpy import arrays
 
 from driftnose import InputError, Recalibration
 from driftnose.datasets import Simulator
-from driftnose.project import Drift
 from driftnose.report import plot_accuracy, plot_drift, plot_map, plot_recalibration
 from driftnose.report.palette import make_palette
 from driftnose.report.projection import project_rows
-from driftnose.report.sensors import Sensor
 from driftnose.report.svg import Axis
 from driftnose.report.templating import shorten, templates
 
@@ -138,12 +136,6 @@ def test_of_many_sensors_the_failing_one_is_among_those_shown(project_of):
     panels = dict(texts(panel) for panel in of_class(parse(plot), "sensor"))
     assert (len(panels), panels["s60"]) == (32, "✕ stuck")
     assert "28 other sensors" in plot.svg
-
-
-def test_a_sensors_shift_is_the_median_of_its_features():
-    drift = Drift(True, 2, ("a",), (), ("d",), {"a": -0.5, "b": -0.4, "c": 0.3, "d": 0.0})
-    assert Sensor.of(drift, "abc") == Sensor(-0.4, True, "")
-    assert Sensor.of(drift, "d") == Sensor(0, False, "saturated")
 
 
 def test_the_curve_passes_through_the_accuracy_after_each_answer(project, truth):

@@ -27,11 +27,13 @@ COMMANDS = {
         "report": "report",
         "serve": "serve",
         "export": "export",
+        "explain": "explain",
         "dump": "status",
     },
     "Change your mind": {
         "skip": "ask",
         "withdraw": "tell",
+        "audit": "ask",
         "remove": "add",
         "target": "status",
     },

@@ -1,5 +1,6 @@
 """The arguments that the commands on a project share, and opening the files that they name."""
 
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,7 +10,6 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from driftnose.cli.jobs import progress_bar
-from driftnose.errors import InputError
 
 if TYPE_CHECKING:
     from driftnose.project import Project
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 READING = "How to read the file"
 NEEDS_ATTENTION = 3  # the exit status that --check opts in to; 1 is an error and 2 a wrong use of the command
+SOURCE = "command line"  # in the history
 
 ProjectFile = Annotated[Path, typer.Argument(metavar="PROJECT", help="The project file, such as nose.db.")]
 BatchName = Annotated[str | None, typer.Option("--batch", help="The batch's name.", show_default="the newest")]
@@ -24,6 +25,7 @@ Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON, fo
 Force = Annotated[
     bool, typer.Option("--force", help="Replace the output even if driftnose did not write it, or it has changed.")
 ]
+By = Annotated[str, typer.Option(metavar="NAME", help="Who this is, for the record.", show_default=False)]
 NewClasses = Annotated[
     list[str] | None, typer.Option("--new-class", metavar="LABEL", help="Accept this label as a new class. Repeatable.")
 ]
@@ -44,6 +46,12 @@ Encoding = Annotated[
 ]
 Decimal = Annotated[
     str | None, typer.Option(help="The decimal mark, where readings could have either.", rich_help_panel=READING)
+]
+Delimiter = Annotated[
+    str | None, typer.Option(help="What parts the cells, such as ';', tab or space.", rich_help_panel=READING)
+]
+HeaterProfile = Annotated[
+    str | None, typer.Option(help="The one to read, in Bosch files with several.", rich_help_panel=READING)
 ]
 Sheet = Annotated[str | None, typer.Option(help="The sheet, in a workbook with several.", rich_help_panel=READING)]
 
@@ -73,12 +81,18 @@ def working(what: str) -> Iterator[Progress | None]:
 def opened(path: Path, what: str) -> Iterator[Project]:
     """Open a project for the work described by ``what``. Print after the block, when the progress bar is gone."""
     with working(what) as progress:
-        from driftnose.project import Project, UnknownLabelError
+        from driftnose.project import Project
 
-        try:
-            yield Project(path, progress)
-        except UnknownLabelError as error:
-            raise InputError(f"{error} If it is a new class, say so with --new-class. Nothing was changed.") from error
+        yield Project(path, progress)
+
+
+def by_name(values: list[str], flag: str) -> dict[str, str] | str | None:
+    """The values of a repeated NAME=VALUE option by name, or its one value without a name."""
+    pairs = [re.fullmatch(r"(?:(.*[^<>])=)?(.*)", value, re.DOTALL) for value in values]
+    named = {pair[1]: pair[2] for pair in pairs if pair}
+    if len(named) < len(values) or (None in named and len(named) > 1):
+        raise typer.BadParameter(f"Give {flag} once for each analyte, as NAME=AMOUNT.")
+    return named.get(None, named or None)
 
 
 def counted(names: list[str], progress: Progress | None) -> Iterator[str]:

@@ -20,6 +20,7 @@ COMMANDS = {
     "ask": "ask {project}{batch} -o todo.csv",
     "tell": "tell {project} todo.csv",
     "predict": "predict {project}{batch} -o predictions.csv",
+    "close-audit": "audit {project}{batch} --close",
 }
 _FIGURE = re.compile(r"([-+±<–\d.,%/ ]|to|e[-+])*")  # also a range, or a mean with its spread
 

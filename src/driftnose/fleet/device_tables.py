@@ -71,6 +71,7 @@ class Part(Table):
 
     def __init__(self, split: Split, device: str, positions: Ints) -> None:
         super().__init__(split.table.path)
+        self.path = None  # a part is not all of its file, which must not count as told
         self.split, self.device, self.positions, self.sha256 = split, device, positions, split.table.sha256
         self.columns = (*split.text, *split.features)
 

@@ -17,8 +17,8 @@ from driftnose.messages import count, listing
 from driftnose.project import Analysis, Project, Told
 from driftnose.project.analysis.history import Progress
 from driftnose.project.intake.measurements import Source, as_table
-from driftnose.project.labelling.matching import label_key, nearest
 from driftnose.project.labelling.worksheet import find_columns
+from driftnose.project.spelling import label_key, nearest
 from driftnose.writing.files import StrPath, replacing_folder
 from driftnose.writing.sheets import write_sheet
 

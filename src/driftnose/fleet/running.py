@@ -33,7 +33,7 @@ class Runner:
         except MissingExtraError:
             raise
         except UnknownLabelError as error:
-            self.failures[device] = f"{error} If it is a new class, say so with --new-class."
+            self.failures[device] = f"{error.cause} If it is a new class, say so with --new-class."
         except (DriftnoseError, OSError) as error:
             self.failures[device] = str(error)
         except Exception as error:  # noqa: BLE001 - whatever one device's data sets off, the others must be served

@@ -79,5 +79,7 @@ class FleetStatus(FleetResult[Status]):
 
     def _notes(self, result: Status) -> list[str]:
         """Where each device drifted would drown out the failing sensors and the doubtful answers."""
-        drift = result.drift and replace(result.drift, drifted=False)
+        drift = result.drift and replace(
+            result.drift, verdict="no drift", sensors=tuple(replace(s, drifted=False) for s in result.drift.sensors)
+        )
         return replace(result, drift=drift, open_questions=0).findings

@@ -9,9 +9,10 @@ from driftnose.fleet.device_tables import DEVICE, DEVICE_KEY, Split
 from driftnose.fleet.folder import OPTIONS, Folder
 from driftnose.fleet.names import device_key
 from driftnose.project import Project, Questions, worksheet_columns
-from driftnose.project.labelling.matching import BLANKS, label_key
+from driftnose.project.labelling.matching import BLANKS
 from driftnose.project.labelling.worksheet import KEY, find_columns
 from driftnose.project.outputs import SHEET_SUFFIXES
+from driftnose.project.spelling import label_key
 from driftnose.readers import Table, name_key, read_table
 from driftnose.readers.tables.table import file_hash
 from driftnose.writing import files

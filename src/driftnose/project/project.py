@@ -1,29 +1,37 @@
 """The workflow over one instrument's history."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from os import PathLike
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext
+from dataclasses import replace
+from functools import partial
 
-from driftnose.checks import check_fraction, check_rows
-from driftnose.project import outputs
-from driftnose.project.intake.measurements import Source, as_table, read_measurements, take_batch
-from driftnose.project.intake.operations import IntakeOperations
-from driftnose.project.labelling import answering, worksheet
-from driftnose.project.labelling.matching import Vocabulary
-from driftnose.project.results.status import Status
-from driftnose.project.results.steps import Predictions, Questions, Standards, Told
-from driftnose.project.storage.ledger import SKIP, WITHDRAW, RowState
-from driftnose.writing.sheets import write_sheet
+import polars as pl
+
+from driftnose.arrays import Ints
+from driftnose.checks import check_fraction
+from driftnose.errors import InputError, Remedy
+from driftnose.project.analysis import predictions
+from driftnose.project.analysis.predictions import By
+from driftnose.project.intake.measurements import Source, read_measurements, take_batch
+from driftnose.project.labelling.amounts import error_targets
+from driftnose.project.labelling.samples import find_rows, members
+from driftnose.project.record import explaining, issuing
+from driftnose.project.record.likeness import Likeness
+from driftnose.project.results.predictions import Predictions
+from driftnose.project.results.record import Explanation, line_text
+from driftnose.project.storage import issued
+from driftnose.project.storage.issued import Issue
+from driftnose.project.storage.ledger import Action, Entry
+from driftnose.project.storage.store import REFERENCE
+from driftnose.project.telling import TellingOperations
 
 
-class Project(IntakeOperations):
+class Project(TellingOperations):
     """One instrument's history in one file, and the workflow over it. ``Project(path)`` opens an existing one.
 
     Each method is one transaction and sees all that other processes have committed. Nothing needs closing, and
-    threads may share the object. Rows go by their ids. ``batch`` is a batch's name, and by default the newest is
-    meant. A table is a path, or a ``driftnose.readers.Table``. ``source`` is noted in the history.
+    threads may share the object. A sample goes by its group's name, or by a row's id. ``batch`` is a batch's name, and
+    by default the newest is meant. A table is a path, or a ``driftnose.readers.Table``.
 
     Examples
     --------
@@ -46,133 +54,92 @@ class Project(IntakeOperations):
         with self._session.write():
             yield
 
-    def ask(self, n: int | None = None, batch: str | None = None, among: Source | list[str] | None = None) -> Questions:
-        """Choose rows to label, and record them as open questions. Those that are still open come first.
-
-        Parameters
-        ----------
-        n : int, optional
-            By default: the open questions, or else up to ten that are worth a label, or none if there are enough.
-        among : list of ids, or a table with an id column, optional
-            The samples that still exist.
-        """
-        listed = None if among is None or isinstance(among, list) else as_table(among)
-        with self._session.write() as store, self._session.analysis(batch) as analysis:
-            found, rows, allowed = store.batch(batch), analysis.history.rows, None
-            if listed is not None:
-                allowed = worksheet.listed_rows(listed, store, found, rows)
-            elif isinstance(among, list):
-                allowed = answering.find_rows(found, rows, among)
-            questions = answering.pose(store, found, rows, analysis.questions(n, allowed))
-            return Questions(found.name, questions, analysis.stop_reason is not None)
-
-    def ask_audit(self, n: int, batch: str | None = None) -> Questions:
-        """Draw ``n`` random rows to label. Their answers score the model in ``status``, and never teach it."""
-        with self._session.write() as store, self._session.analysis(batch) as analysis:
-            found, chosen = store.batch(batch), analysis.audit_questions(n)
-            return Questions(found.name, answering.pose(store, found, analysis.history.rows, chosen, audit=True))
-
-    def pose(self, rows: Sequence[int], batch: str | None = None) -> Questions:
-        """Record questions that were chosen elsewhere, by position, such as the rows of a ``Proposal``.
-
-        Rows that have been answered or skipped meanwhile are passed over.
-        """
-        with self._session.write() as store:
-            found = store.batch(batch)
-            ledger, positions = store.ledger(found.number), dict.fromkeys(check_rows(rows, found.rows).tolist())
-            chosen = [row for row in positions if row not in ledger.labels and row not in ledger.skipped]
-            return Questions(found.name, answering.pose(store, found, self._session.rows(store, found.number), chosen))
-
-    def standards(self, n: int | None = None, batch: str | None = None) -> Standards:
-        """Which known substances to measure, ``n`` times in all, where samples cannot be labelled afterwards."""
-        with self._session.analysis(batch) as analysis:
-            return analysis.standards(n)
-
-    def tell(
-        self, answers: Mapping[str, Any], batch: str | None = None, *, new_classes: Iterable[str] = (), source: str = ""
-    ) -> Told:
-        """Give labels by id, for any rows. Telling a row again corrects it.
-
-        A label that is neither a known class nor in ``new_classes`` raises ``UnknownLabelError``.
-        """
-        with self._session.write() as store:
-            classes = Vocabulary(store.classes(), new_classes)
-            states = {id: RowState(classes.required(label, str(id))) for id, label in answers.items()}
-            return self._set_states(states, batch, source)
-
-    def tell_sheet(
-        self, sheet: Source, batch: str | None = None, *, new_classes: Iterable[str] = (), only_open: bool = False
-    ) -> Told:
-        """Take the labels from a worksheet, or any table of ids and labels: all of them, or on an error none.
-
-        ``batch`` is for lines that name none. The label "skip" or "lost" skips a sample. ``only_open`` passes
-        over the rows that are not open questions. A label that was told before and has been changed since is passed
-        over too, so that an old sheet cannot undo a correction.
-        """
-        table = as_table(sheet)
-        lines = worksheet.read_lines(table, self.settings)
-        with self._session.write() as store:
-            locator = worksheet.Locator(store, lambda number: self._session.rows(store, number), batch)
-            said = worksheet.sheet_answers(lines, locator, Vocabulary(store.classes(), new_classes), only_open)
-            changes = [
-                change
-                for found, states in said.states.items()
-                for change in answering.set_states(store, found, locator.rows_of(found.number), states, table.name)
-            ]
-        names = tuple(found.name for found in said.states or [locator.default])
-        unchanged = sum(map(len, said.states.values())) - len(changes)
-        outdated, remarks = tuple(said.outdated), tuple(table.remarks)
-        return Told(names, tuple(changes), unchanged, said.blank, said.passed_over, outdated, remarks)
-
-    def skip(self, ids: str | Iterable[str], batch: str | None = None, *, source: str = "") -> Told:
-        """Give up samples that are lost. They are not asked again, and the next ``ask`` offers others."""
-        return self._set_states(dict.fromkeys([ids] if isinstance(ids, str) else ids, SKIP), batch, source)
-
-    def withdraw(self, ids: str | Iterable[str], batch: str | None = None, *, source: str = "") -> Told:
-        """Take back answers or skips. A row that had been asked is an open question again."""
-        return self._set_states(dict.fromkeys([ids] if isinstance(ids, str) else ids, WITHDRAW), batch, source)
-
-    def undo(self, batch: str | None = None, *, source: str = "") -> Told:
-        """Take back the batch's last answer, correction, skip or withdrawal. Each call goes one further back."""
-        with self._session.write() as store:
-            found = store.batch(batch)
-            changes = answering.undo(store, found, self._session.rows(store, found.number), source)
-        return Told((found.name,), tuple(changes))
-
     def set_target_accuracy(self, accuracy: float) -> None:
         """Change the expected accuracy, up to 1, at which the labels are enough."""
         with self._session.write() as store:
+            if not store.settings().label:
+                raise InputError("This project has no classes, and so no accuracy.", Remedy("error", "Give an error"))
             store.set_target_accuracy(check_fraction(accuracy, "The target accuracy"))
 
-    def status(self, batch: str | None = None) -> Status:
-        """Whether a batch has drifted, its expected accuracy, and what to do next."""
-        with self._session.analysis(batch, or_reference=True) as analysis:
-            return analysis.status()
+    def set_target_error(self, error: float | Mapping[str, float | None] | None) -> None:
+        """Change the expected error, in each analyte's unit, at which the answers are enough. None is no target.
 
-    def predict(self, later: Source | None = None, batch: str | None = None, *, id: str | None = None) -> Predictions:
-        """Label a batch's rows or, with that batch's model, those of a ``later`` table, which is not stored."""
+        Analytes go by name, and one number serves a project that has one.
+        """
+        with self._session.write() as store:
+            settings = store.settings()
+            if (targets := error_targets(settings, error)) != settings.target_error:
+                store.write_settings(replace(settings, target_error=targets))
+                details = dict(zip(settings.amounts, targets, strict=True))
+                store.record(REFERENCE, [Entry(Action.ERROR_RETARGETED, details=details)], "")
+
+    def predict(
+        self,
+        later: Source | None = None,
+        batch: str | None = None,
+        *,
+        id: str | None = None,
+        by: By = "row",
+        record: bool = False,
+        only: Ints | None = None,
+    ) -> Predictions:
+        """The results for a batch's rows or, with that batch's model, for a ``later`` table, which is not added.
+
+        Parameters
+        ----------
+        by : "row" or "sample"
+            What a line of the table is.
+        record : bool
+            Keep the table in the project as issued, with the grounds for trusting its model, for ``explain``.
+        only : sorted positions of whole samples, optional
+            Just these rows of the batch.
+        """
+        if only is not None and (record or later is not None):
+            raise InputError("Only some rows can be predicted just for a batch's own, and not for the record.")
         settings = self.settings
         table = None if later is None else read_measurements(later, settings)
         intake = table and take_batch(table, settings, id, labels=False, distinct=False)
-        with self._session.analysis(batch, or_reference=intake is not None) as analysis:
-            frozen = analysis.snapshot()  # so that other threads need not wait for a million rows
-        return frozen.predict(intake.rows, intake.remarks) if intake else frozen.predict()
+        rows, remarks, source = (intake.rows, intake.remarks, intake.source) if intake else (None, (), "")
+        with self._session.write() if record else nullcontext() as store:
+            with self._session.analysis(batch, or_reference=intake is not None) as analysis:
+                model, status = analysis.model(), analysis.status() if record else None
+            result = predictions.predict(model, rows, remarks, by, only)  # other threads need not wait for this
+            if not (store and status):
+                return result
+            number = store.batch(batch, or_reference=True).number
+            return replace(result, recorded=issuing.issue(store, number, model, status, result, rows, source))
 
-    def check_output(self, path: str | PathLike[str], inputs: Iterable[str | PathLike[str]] = ()) -> None:
-        """Refuse to overwrite a project, one of ``inputs``, a file that was added, or answers not yet told."""
-        outputs.check_output(self._session, Path(path), inputs)
+    def issues(self) -> list[Issue]:
+        """Every table of results that was recorded, the oldest first."""
+        with self._session.read() as store:
+            return issued.issues(store)
 
-    def write_worksheet(self, questions: Questions, path: str | PathLike[str]) -> None:
-        """Write questions as a CSV, TSV or xlsx file to fill in, unless ``check_output`` refuses the path."""
-        self.check_output(path)
-        write_sheet(path, worksheet.worksheet_columns(questions.questions), bom=not "".join(self.classes).isascii())
+    def issued(self, number: int) -> pl.DataFrame:
+        """The table of an issue, exactly as it was."""
+        with self._session.read() as store:
+            return issued.table(store, number)
 
-    def _set_states(self, states: Mapping[str, RowState], batch: str | None, source: str) -> Told:
-        with self._session.write() as store:
-            found = store.batch(batch)
-            if batch is None and WITHDRAW not in states.values():
-                answering.check_batch_meant(store, found, (str(id).strip() for id in states))
-            rows = self._session.rows(store, found.number)
-            by_row = dict(zip(answering.find_rows(found, rows, states), states.values(), strict=True))
-            changes = answering.set_states(store, found, rows, by_row, source)
-        return Told((found.name,), tuple(changes), len(by_row) - len(changes))
+    def explain(self, id: str, batch: str | None = None) -> Explanation:
+        """The results that were issued for a sample, why their models were trusted, and the labelled samples like it.
+
+        Where batches share ids, ``batch`` keeps to what one of them holds and what its models issued.
+        """
+        id = str(id).strip()
+        with self._session.read() as store:
+            settings, likeness = store.settings(), Likeness(store, partial(self._session.rows, store))
+            explanation = Explanation(id, tuple(reversed([*explaining.issued_for(store, likeness, id, batch)])))
+            if (found := explaining.holder(store, likeness.rows_of, id, batch)) is None:
+                if explanation.issued:
+                    return explanation
+                found = store.batch(batch)
+            rows = likeness.rows_of(found.number)
+            positions = members(rows, find_rows(found, rows, id))
+            name = rows.names[int(positions[0])]
+            alike = likeness.nearest(rows.X[positions].mean(axis=0), found.number, store.revision(), name)
+            events = tuple(event for event in store.events(found.number) if event.id == name)
+        now = self.predict(batch=found.name, by="row" if rows.groups is None else "sample", only=positions)
+        text = line_text(now.table.row(0, named=True), dict(zip(settings.amounts, settings.units, strict=True)))
+        present = self.sample(id, found.name)
+        return replace(
+            explanation, batch=found.name, present=present, text=text, model=now.model, alike=alike, events=events
+        )

@@ -7,7 +7,7 @@ from pathlib import Path
 from threading import RLock
 
 from driftnose.project.analysis.batch import Analysis
-from driftnose.project.analysis.history import Progress, read_history
+from driftnose.project.analysis.history import Progress, present_facts, read_history
 from driftnose.project.storage import cache, database
 from driftnose.project.storage.records import Rows
 from driftnose.project.storage.store import Store
@@ -67,11 +67,12 @@ class Session:
         with self._lock:
             with self.read() as store:
                 batch = store.batch(name, or_reference=or_reference)
-                before = [key for number, key in cache.experience_keys(store).items() if number < batch.number][-1:]
+                keys = cache.experience_keys(store)
+                before = [key for number, key in keys.items() if number < batch.number][-1:]
                 identity = before, batch.name, store.fingerprint(batch.number), store.settings()
                 if self._analysis and self._analysis[0] == identity:
                     analysis, self._analysis = self._analysis[1], None  # an interrupted update must not be reused
-                    analysis.update(store.ledger(batch.number), tuple(store.classes()))
+                    analysis.update(**present_facts(store, batch, keys[batch.number]))
                 else:
                     self._analysis = None
                     analysis = Analysis(read_history(store, batch, self.rows(store, batch.number), self.progress))

@@ -1,17 +1,22 @@
 """What can be read from a project without changing its history."""
 
 from collections.abc import Mapping
-from copy import copy
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
+import polars as pl
+
+from driftnose.drift import DriftCheck
+from driftnose.project.analysis import life, predictions
 from driftnose.project.analysis.history import BatchHistory, Progress, read_history
+from driftnose.project.analysis.learning import Point, amount_fits
 from driftnose.project.analysis.reference import ReferenceCheck, check_reference
-from driftnose.project.labelling.answering import find_rows
-from driftnose.project.results.status import Drift
+from driftnose.project.analysis.snapshot import Snapshot
+from driftnose.project.labelling.samples import find_rows
+from driftnose.project.results.record import Sample, Stage
+from driftnose.project.results.status import Status
 from driftnose.project.session import Session
-from driftnose.project.storage import cache
 from driftnose.project.storage.ledger import Ledger
 from driftnose.project.storage.records import Batch, Event, Input, Rows, Settings
 from driftnose.project.storage.store import REFERENCE
@@ -97,44 +102,59 @@ class ProjectView:
             facts = store.rows(REFERENCE), store.settings(), store.inputs(REFERENCE)[-1]
         return check_reference(*facts)
 
-    def drift_history(self) -> dict[str, Drift]:
-        """Each batch against the reference, by name, the oldest first."""
-        history, derived = {}, {}
-        with self._session.read() as store:
-            reference, features, batches = store.rows(REFERENCE), store.settings().features, store.batches()[1:]
-            for done, batch in enumerate(batches, 1):
-                key = cache.drift_key(store, batch.number)
-                if not (data := cache.lookup(store, key)):
-                    rows = self._session.rows(store, batch.number)
-                    data = derived[key] = Drift.between(reference.X, rows.X, features).to_bytes()
-                    if self._session.progress:
-                        self._session.progress(done, len(batches))
-                history[batch.name] = Drift.from_bytes(data)
-        self.keep(derived)
-        return history
+    def status(self, batch: str | None = None) -> Status:
+        """Whether a batch has drifted, what to expect of its model, and what to do next."""
+        with self._session.analysis(batch, or_reference=True) as analysis:
+            return analysis.status()
 
-    def learning_curve(self, batch: str | None = None, points: int = 25) -> list[tuple[int, float]]:
-        """(labels spent, expected accuracy), from none to all of the present answers, in the order they came."""
-        with self._session.analysis(batch) as analysis:
-            return analysis.learning_curve(points)
+    def model(self, batch: str | None = None) -> Snapshot:
+        """A batch's model as it stands, or the reference's while there is no batch."""
+        with self._session.analysis(batch, or_reference=True) as analysis:
+            return analysis.model()
 
-    def guess(self, id: str, batch: str | None = None) -> dict[str, float]:
-        """The model's probability of each class for one row, the likeliest first."""
+    def sample(self, id: str, batch: str | None = None) -> Sample:
+        """One sample with its answer, and with what the model makes of it, whatever that answer is."""
         with self._session.read() as store:
             found = store.batch(batch)
         with self._session.analysis(found.name) as analysis:
-            rows, run = analysis.history.rows, analysis.run
-            probabilities = run.predict_proba(rows.X[find_rows(found, rows, id)])[0]
-            return {str(run.classes_[i]): float(probabilities[i]) for i in (-probabilities).argsort(kind="stable")}
+            return predictions.look_at(analysis.model(), find_rows(found, analysis.history.rows, id)[0])
+
+    def learning(self, batch: str | None = None, points: int = 25) -> list[Point]:
+        """What was expected of the model, from none to all of the present answers, in the order they came."""
+        with self._session.analysis(batch) as analysis:
+            return analysis.learning(points)
+
+    def amount_fits(self, batch: str | None = None) -> pl.DataFrame:
+        """analyte, id, measured, before and after for each amount told. ``after`` has not learnt from that answer."""
+        model = self.model(batch)
+        return amount_fits(model.run, model.history)
+
+    def life(self) -> list[Stage]:
+        """Each batch's drift from the reference and what was expected of its model, the oldest first."""
+        derived: dict[str, bytes] = {}
+        with self._session.read() as store:
+            stages = list(life.stages(store, derived, self._session.progress))
+        self.keep(derived)
+        return stages
+
+    def drift_history(self) -> dict[str, DriftCheck]:
+        """Each batch against the reference, by name, the oldest first."""
+        return {stage.batch: stage.drift for stage in self.life()}
+
+    def learning_curve(self, batch: str | None = None, points: int = 25) -> list[tuple[int, float]]:
+        """(labels spent, expected accuracy), from none to all of the present answers, in the order they came."""
+        return [(point.answers, point.expected_accuracy or 0.0) for point in self.learning(batch, points)]
+
+    def guess(self, id: str, batch: str | None = None) -> dict[str, float]:
+        """The model's probability of each class for one row, the likeliest first."""
+        return self.sample(id, batch).probabilities
 
     def recalibration(self, batch: str | None = None) -> Recalibration:
         """A batch's ``Recalibration`` with its answers told, or the reference's while there is no batch.
 
         What is told to it does not reach the project.
         """
-        with self._session.analysis(batch, or_reference=True) as analysis:
-            _ = analysis.run.predictor  # fitted before the copy, so that the work is kept
-            return copy(analysis.run)
+        return self.model(batch).run
 
     def batch_history(self, batch: str | None = None) -> BatchHistory:
         """What an ``Analysis`` of the batch needs, ready to be pickled and sent to another machine."""

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median
 
+from driftnose.drift import DriftCheck
 from driftnose.messages import count, listing
-from driftnose.project import Drift, Project
+from driftnose.project import Project
 from driftnose.readers.columns.names import FEATURE_KINDS
 from driftnose.readers.columns.vocabulary import names_a_sensor
 from driftnose.report.svg import WIDTH, Axis, Plot
@@ -26,9 +27,9 @@ class Sensor:
     fault: str
 
     @classmethod
-    def of(cls, drift: Drift, features: Sequence[str]) -> Sensor:
+    def of(cls, drift: DriftCheck, features: Sequence[str]) -> Sensor:
         """Sum up the drift of a sensor's features."""
-        shifts, own = [drift.shifts[name] for name in features], set(features)
+        shifts, own = [float(drift.shifts[drift.feature_names.index(name)]) for name in features], set(features)
         fault = "stuck" if own & {*drift.stuck} else "saturated" if own & {*drift.saturated} else ""
         return cls(median(shifts), bool(own & {*drift.features}), fault)
 

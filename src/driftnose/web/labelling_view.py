@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from driftnose.project import Ledger, Project, Rows, Status
-from driftnose.project.labelling.answering import find_rows
+from driftnose.project.labelling.samples import find_rows
 
 LISTED = 6  # waiting questions, and recent answers
 

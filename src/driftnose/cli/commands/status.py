@@ -1,12 +1,13 @@
 """``driftnose status``, and the commands that list, dump and adjust a project."""
 
+import re
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from driftnose.cli.options import NEEDS_ATTENTION, BatchName, Json, ProjectFile, opened
+from driftnose.cli.options import NEEDS_ATTENTION, BatchName, Json, ProjectFile, by_name, opened
 from driftnose.cli.text import show, show_json, show_next, show_result, show_table
 
 SHOWN_BATCHES = 5
@@ -43,16 +44,29 @@ def status(
 
 def target(
     path: ProjectFile,
-    accuracy: Annotated[float, typer.Argument(help="Above 0 and at most 1, such as 0.95.")],
+    accuracy: Annotated[float | None, typer.Argument(help="Above 0 and at most 1, such as 0.95.")] = None,
+    error: Annotated[
+        list[str] | None,
+        typer.Option(metavar="[NAME=]AMOUNT", help="The error of amounts, in their unit, or 'none'. Repeatable."),
+    ] = None,
     as_json: Json = False,
 ) -> None:
-    """Change the expected accuracy at which the labels are enough."""
+    """Change the expected accuracy, or the expected error, at which the answers are enough."""
+    if accuracy is None and not error:
+        raise typer.BadParameter("Give an accuracy, or --error.")
     with opened(path, "Working") as project:
-        project.set_target_accuracy(accuracy)
+        with project.transaction():
+            if accuracy is not None:
+                project.set_target_accuracy(accuracy)
+            if error:
+                project.set_target_error(by_name([re.sub("(?i)none$", "", text) for text in error], "--error"))
         result = project.status()
     if as_json:
         return show_json(result)
-    show(f"The target accuracy is now {accuracy * 100:g}%.", bold=True)
+    show(
+        "The target error was changed." if accuracy is None else f"The target accuracy is now {accuracy * 100:g}%.",
+        bold=True,
+    )
     show_result(result)
     return show_next(result, path)
 

@@ -2,14 +2,18 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
-from driftnose.arrays import Floats
-from driftnose.project.storage import cache
-from driftnose.project.storage.ledger import Ledger
+from driftnose.arrays import Floats, Ints
+from driftnose.project.labelling.guards import open_elsewhere
+from driftnose.project.results.audits import AuditScore
+from driftnose.project.storage import cache, provenance
+from driftnose.project.storage.ledger import Answer, Ledger
 from driftnose.project.storage.records import Batch, Rows, Settings
 from driftnose.project.storage.store import REFERENCE, Store
 
 Progress = Callable[[int, int], None]
+ID_LENGTH = 10  # hexadecimal digits: among 10,000 models, two share an id once in 20,000 projects
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,7 +21,8 @@ class Earlier:
     """An earlier batch to learn from again. ``key`` is given if what it hands on should be cached."""
 
     X: Floats
-    answers: dict[int, str]
+    groups: Ints | None
+    answers: dict[int, Answer]
     key: str | None
 
 
@@ -35,18 +40,57 @@ class BatchHistory:
         The batches between the checkpoint, or else the reference, and this one.
     drift : bytes or None
         The cached comparison with the reference, if there is one.
+    point_key : str or None
+        Where to cache what is expected of the model, unless that has been done.
+    model : str
+        The id of the batch's model, a hash of all that it is derived from.
+    older : dict
+        The number of open questions in each other batch that has any.
     """
 
     settings: Settings
-    classes: tuple[str, ...]
     reference: Rows
     checkpoint: bytes | None
     earlier: Iterable[Earlier]
     batch: str | None
     rows: Rows
+    revision: int
+    classes: tuple[str, ...]
     ledger: Ledger
     drift_key: str
     drift: bytes | None
+    point_key: str | None
+    model: str
+    older: dict[str, int]
+    closed_audits: tuple[AuditScore, ...]
+
+
+def groups_of(rows: Rows) -> Ints | None:
+    """The groups as a ``Recalibration`` takes them fastest."""
+    return None if rows.groups is None else rows.leads
+
+
+def model_id(experience_key: str) -> str:
+    """The short id of the model behind a key. It begins with a letter, so that no spreadsheet takes it for a number."""
+    return f"m{experience_key[-ID_LENGTH:]}"
+
+
+def present_facts(store: Store, batch: Batch, experience_key: str) -> dict[str, Any]:
+    """The fields of a ``BatchHistory`` that questions and answers change."""
+    drift_key = cache.drift_key(store, batch.number)
+    audited = provenance.audited_revisions(store, batch.number).get(batch.number, 0)
+    point_key = cache.point_key(batch.number, experience_key, audited)
+    return {
+        "point_key": None if cache.lookup(store, point_key) else point_key,
+        "revision": store.revision(),
+        "classes": tuple(store.classes()),
+        "ledger": store.ledger(batch.number),
+        "drift_key": drift_key,
+        "drift": cache.lookup(store, drift_key),
+        "model": model_id(experience_key),
+        "older": open_elsewhere(store, batch),
+        "closed_audits": tuple(map(AuditScore.from_dict, provenance.closed_audits(store, batch.number))),
+    }
 
 
 def read_history(store: Store, batch: Batch, rows: Rows, progress: Progress | None = None) -> BatchHistory:
@@ -62,21 +106,17 @@ def read_history(store: Store, batch: Batch, rows: Rows, progress: Progress | No
     def earlier() -> Iterator[Earlier]:
         for before in range(first, position):
             other, key = keys[before]
-            keep = before == position - 1 or cache.is_checkpoint(before, len(keys) - 1)
-            yield Earlier(store.rows(other).X, store.ledger(other).answers, key if keep else None)
+            keep, theirs = before == position - 1 or cache.is_checkpoint(before, len(keys) - 1), store.rows(other)
+            yield Earlier(theirs.X, groups_of(theirs), store.ledger(other).taught, key if keep else None)
             if progress:
                 progress(before + 1 - first, position - first)
 
-    drift_key = cache.drift_key(store, number)
     return BatchHistory(
         settings=store.settings(),
-        classes=tuple(store.classes()),
         reference=rows if number == REFERENCE else store.rows(REFERENCE),
         checkpoint=checkpoint,
         earlier=earlier(),
         batch=None if number == REFERENCE else batch.name,
         rows=rows,
-        ledger=store.ledger(number),
-        drift_key=drift_key,
-        drift=cache.lookup(store, drift_key),
+        **present_facts(store, batch, keys[position][1]),
     )

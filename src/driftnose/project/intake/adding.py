@@ -14,10 +14,11 @@ from driftnose.methods import make_method
 from driftnose.project.intake.measurements import Intake, Source, as_table, take_reference
 from driftnose.project.intake.repeats import find_repeat
 from driftnose.project.labelling.answering import set_states
-from driftnose.project.labelling.matching import UnknownLabelError, Vocabulary, label_key
+from driftnose.project.labelling.matching import UnknownLabelError, Vocabulary
 from driftnose.project.results.messages import batch_name
 from driftnose.project.results.steps import Added
 from driftnose.project.session import Session
+from driftnose.project.spelling import label_key
 from driftnose.project.storage import cache, database
 from driftnose.project.storage.ledger import RowState
 from driftnose.project.storage.records import Settings

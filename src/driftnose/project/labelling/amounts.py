@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 from unicodedata import normalize
 
 import numpy as np
@@ -10,8 +11,12 @@ import polars as pl
 from driftnose.arrays import Floats
 from driftnose.checks import MAX_MAGNITUDE
 from driftnose.errors import InputError
-from driftnose.project.labelling.matching import BLANKS, label_key
+from driftnose.messages import listing
+from driftnose.project.labelling.matching import BLANKS
+from driftnose.project.spelling import label_key
 from driftnose.project.storage.ledger import Answer
+from driftnose.project.storage.records import Settings
+from driftnose.readers import name_key
 
 _UNIT = r"pp[mbt]v?|%|(?:[mµμunk]?g|[mµμun]?mol|cfu|ou)(?:/|_per_|_)(?:m[3³]|[mdµμu]?l|k?g)"
 _AMOUNT = re.compile(r"([<>≤≥]=?)?\s*([+-]?[.,]?\d(?:[\d.,]|[ '’](?=\d{3}))*(?:[eE][+-]?\d+)?)\s*(.*)")
@@ -94,6 +99,44 @@ def amount_matrix(answers: Mapping[int, Answer], analytes: int) -> Floats:
     """The ``amount_values`` of some answers, of shape (n_answers, n_analytes)."""
     texts = [text for answer in answers.values() for text in answer.amounts or [""] * analytes]
     return amount_values(texts).reshape(len(answers), analytes)
+
+
+def analyte_column(name: str, analytes: Sequence[str]) -> int:
+    """The position of an analyte, whatever the case or spacing of its name."""
+    keys = [name_key(analyte) for analyte in analytes]
+    if name_key(name) not in keys:
+        raise InputError(f"There is no amount {name!r}. The project has {listing(analytes)}.")
+    return keys.index(name_key(name))
+
+
+def by_analyte(given: Any, analytes: Sequence[str]) -> dict[int, Any]:
+    """Values by their analytes' positions: from a mapping by name, or from one value where there is one analyte."""
+    if not analytes:
+        raise InputError("This project has no amounts: its reference had none.")
+    if isinstance(given, Mapping):
+        return {analyte_column(name, analytes): value for name, value in given.items()}
+    if analytes[1:]:
+        raise InputError(f"Say which of {listing(analytes)} is meant by {given}, as in {analytes[0]}={given}.")
+    return {0: given}
+
+
+def read_amount(amount: Any, analyte: str, unit: str, place: str) -> str:
+    """One amount in its stored spelling, from text, a number, NaN or None."""
+    cell = "" if amount is None else amount if isinstance(amount, str) else f"{amount:.14e}"
+    return read_amounts(pl.Series([cell.strip()]), analyte, unit, lambda _: place)[0]
+
+
+def error_targets(settings: Settings, given: Any) -> tuple[float | None, ...]:
+    """The target error of each analyte, with those changed that are ``given``. None or a blank is no target."""
+    targets = list(settings.target_error)
+    for column, error in by_analyte(
+        dict.fromkeys(settings.amounts) if given is None else given, settings.amounts
+    ).items():
+        text = read_amount(error, settings.amounts[column], settings.units[column], "The target error")
+        targets[column] = float(text.lstrip("<")) if text and text[0] != ">" else None
+        if text and (targets[column] or 0) <= 0:
+            raise InputError(f"The target error must be a number above 0, not {error}.")
+    return tuple(targets)
 
 
 def _parts(cell: str, analyte: str, unit: str, place: str) -> tuple[str, str]:

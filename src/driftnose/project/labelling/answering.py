@@ -1,103 +1,108 @@
 """Questions and answers, written to the history."""
 
-import zlib
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import islice
+from collections.abc import Callable, Mapping, Sequence
 
 from driftnose.errors import InputError
-from driftnose.project.labelling.matching import IdIndex, nearest
-from driftnose.project.results.messages import batch_name
-from driftnose.project.results.steps import Change, Question
-from driftnose.project.storage.ledger import Action, Answer
+from driftnose.project.labelling.samples import replicates, row_key
+from driftnose.project.results.answers import Change
+from driftnose.project.results.questions import Question
+from driftnose.project.storage.ledger import Action, Answer, Entry
 from driftnose.project.storage.records import Batch, Rows
 from driftnose.project.storage.store import Store
 
-
-def row_key(batch: int, rows: Rows, row: int) -> str:
-    """A word that no spreadsheet alters, naming a batch, a row and that row's readings."""
-    return f"k{batch}_{row}_{zlib.crc32(rows.X[row].astype('<f8').tobytes()):08x}"
-
-
-def find_rows(batch: Batch, rows: Rows, ids: str | Iterable[object]) -> list[int]:
-    """The positions of rows, from their exact ids."""
-    wanted = [str(id).strip() for id in ([ids] if isinstance(ids, str) else ids)]
-    found = IdIndex(rows.ids, wanted).exact
-    for id in wanted:
-        if id not in found:
-            raise InputError(no_such_row(batch, rows, id))
-    return [found[id] for id in wanted]
-
-
-def no_such_row(batch: Batch, rows: Rows, id: str) -> str:
-    """Why an id cannot be found."""
-    if cause := next((row.cause for row in rows.unreadable if row.id == id), None):
-        return f"{id!r} was left out of {batch_name(batch.name)}: {cause}"
-    hint = nearest(id, islice(rows.ids, 5000)) or f" Its ids are like {rows.ids[0]!r}."
-    elsewhere = " If the sample is in another batch, name that batch." if batch.number > 1 else ""
-    return f"{batch_name(batch.name, opening=True)} has no row with the id {id!r}.{hint}{elsewhere}"
-
-
-def check_batch_meant(store: Store, newest: Batch, ids: Iterable[str]) -> None:
-    """Refuse answers that name no batch, if one fits an open question of an older batch and none of the newest.
-
-    Many labs number their samples from 1 every day, so a late answer would otherwise land on another sample.
-    """
-    unasked = set(ids).difference(store.asked_ids(newest.number).values())
-    for batch in reversed(store.batches()):
-        if not (unasked and batch.open_questions) or batch == newest:
-            continue
-        asked = store.asked_ids(batch.number)
-        if late := [asked[row] for row in store.ledger(batch.number).open if asked[row] in unasked]:
-            raise InputError(
-                f"{late[0]!r} is an open question of {batch_name(batch.name)}, and not of the newest batch, "
-                f"{newest.name}. Say which of them the answers are for (--batch)."
-            )
+Details = Mapping[int, Mapping[str, str]]  # by sample: what else a sheet says of it, such as the analyst
 
 
 def pose(store: Store, batch: Batch, rows: Rows, chosen: Sequence[int], *, audit: bool = False) -> tuple[Question, ...]:
-    """Record the questions that are new or were reopened, and describe them all."""
-    ledger = store.ledger(batch.number)
+    """Record the questions that are new or were reopened, and describe them all. Samples go by their first rows."""
+    ledger, settings, ids = store.ledger(batch.number), store.settings(), replicates(rows, chosen)
     asked, posed = ledger.asked, [row for row in chosen if row not in ledger.asked or row in ledger.former]
-    actions = [Action.AUDITED if asked.get(row, audit) else Action.ASKED for row in posed]
-    store.record(
-        batch.number, [(action, row, rows.ids[row], None) for action, row in zip(actions, posed, strict=True)], ""
-    )
+    entries = [Entry(Action.AUDITED if asked.get(row, audit) else Action.ASKED, row, rows.names[row]) for row in posed]
+    store.record(batch.number, entries, "")
     return tuple(
         Question(
             batch=batch.name,
-            id=rows.ids[row],
+            id=rows.names[row],
             row=row,
             notes=rows.notes_of(row),
             repeated=row in asked,
             audit=asked.get(row, audit),
             key=row_key(batch.number, rows, row),
+            replicates=ids[row],
+            blanks=("label",) * bool(settings.label) + settings.amounts,
         )
         for row in chosen
     )
 
 
-def set_states(store: Store, batch: Batch, rows: Rows, states: Mapping[int, Answer], source: str) -> list[Change]:
-    """Bring rows to the state wished for. A row that is in that state already leaves no event."""
-    ledger, changes, events = store.ledger(batch.number), [], []
-    for id, (row, (label, _, skip)) in zip(rows.ids.gather(list(states)), states.items(), strict=True):
-        before = ledger.labels.get(row)
-        if Answer(label, (), skip) == ledger.state(row):
-            continue
-        if label is None:
-            action = Action.SKIPPED if skip else Action.WITHDRAWN
+def combined(earlier: Answer | None, answer: Answer, name: str, place: str, analytes: Sequence[str] = ()) -> Answer:
+    """Two things that one file or call says of a sample. They may fill each other's gaps, but must not disagree."""
+    if earlier is not None and answer.over(earlier) != earlier.over(answer):
+        here, before = (said.text(analytes or ["amount"] * len(said.amounts)) for said in (answer, earlier))
+        raise InputError(
+            f"{place}: {name!r} is {here!r} here, but {before!r} further up. All rows of a sample share one answer."
+        )
+    return answer if earlier is None else answer.over(earlier)
+
+
+def by_sample(rows: Rows, answers: Mapping[int, Answer], place: Callable[[int], str]) -> dict[int, Answer]:
+    """Answers for any rows, by their samples' first rows. ``place`` says where a row stands, for the error."""
+    if rows.groups is None:
+        return dict(answers)
+    found: dict[int, Answer] = {}
+    for (row, answer), lead in zip(answers.items(), rows.leads[list(answers)].tolist(), strict=True):
+        if found.setdefault(lead, answer) != answer:
+            found[lead] = combined(found[lead], answer, rows.groups[row], place(row))
+    return found
+
+
+def set_states(
+    store: Store,
+    batch: Batch,
+    rows: Rows,
+    states: Mapping[int, Answer],
+    source: str,
+    *,
+    by: str = "",
+    sha256: str = "",
+    details: Details | None = None,
+) -> list[Change]:
+    """Bring samples to the state wished for. An answer's gaps leave what is known, and no news leaves no event."""
+    ledger, analytes, changes, entries = store.ledger(batch.number), store.settings().amounts, [], []
+    kept: dict[int | None, dict[str, str]] = {}
+    for event in store.events(batch.number) if details else ():
+        kept.setdefault(event.row, {}).update(event.details)
+    for id, (row, wished) in zip(rows.names.gather(list(states)), states.items(), strict=True):
+        before, said = ledger.state(row), details.get(row, {}) if details else {}
+        if (answer := wished.over(before)) != before:
+            action = _action(before, answer)
+        elif not said.items() <= kept.get(row, {}).items():
+            action = Action.ANNOTATED
         else:
-            action = Action.ANSWERED if before is None else Action.CORRECTED
-        events.append((action, row, id, label))
-        changes.append(Change(batch.name, id, action, label, before))
-    store.record(batch.number, events, source)
+            continue
+        entries.append(Entry(action, row, id, answer.label, answer.amounts, said))
+        changes.append(_change(batch, id, action, before, answer, analytes))
+    store.record(batch.number, entries, source, by=by.strip(), sha256=sha256)
     return changes
 
 
-def undo(store: Store, batch: Batch, rows: Rows, source: str) -> list[Change]:
+def undo(store: Store, batch: Batch, rows: Rows, source: str, by: str) -> list[Change]:
     """Take back the batch's last answer, correction, skip or withdrawal that has not been undone."""
     ledger = store.ledger(batch.number)
     if not ledger.changes:
         return []
-    row, (label, *_) = ledger.changes[-1]
-    store.record(batch.number, [(Action.UNDONE, row, rows.ids[row], label)], source)
-    return [Change(batch.name, rows.ids[row], Action.UNDONE, label, ledger.labels.get(row))]
+    row, answer = ledger.changes[-1]
+    store.record(batch.number, [Entry(Action.UNDONE, row, rows.names[row], *answer[:2])], source, by=by.strip())
+    return [_change(batch, rows.names[row], Action.UNDONE, ledger.state(row), answer, store.settings().amounts)]
+
+
+def _action(before: Answer, answer: Answer) -> Action:
+    if not answer.given:
+        return Action.SKIPPED if answer.skipped else Action.WITHDRAWN
+    return Action.CORRECTED if before.given and before.over(answer) != answer else Action.ANSWERED
+
+
+def _change(batch: Batch, id: str, action: Action, before: Answer, answer: Answer, analytes: Sequence[str]) -> Change:
+    replaced = before.given and action not in (Action.ANSWERED, Action.ANNOTATED)
+    texts = answer.text(analytes), before.text(analytes) if replaced else ""
+    return Change(batch.name, id, action, answer.label, before.label, answer.amounts, *texts)

@@ -2,19 +2,25 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields, is_dataclass
 from typing import Any, Literal
 
-from driftnose.messages import listing
+import numpy as np
+
+from driftnose.drift import DriftCheck
+from driftnose.messages import count, listing, percent
+
+WIDE = 0.05  # a range of accuracy beyond this is shown instead of its best estimate
 
 
 @dataclass(frozen=True)
 class Step:
-    """What to do next: a sentence, and the name of the command that does it, if one does."""
+    """What to do next: a sentence, and the name of the command that does it or what it is ``about``."""
 
     text: str
-    command: Literal["add", "ask", "tell", "predict"] | None = None
+    command: Literal["add", "ask", "tell", "predict", "close-audit"] | None = None
+    about: Literal["sensors", "unfamiliar", "doubtful", "audit", "shortfall"] | None = None
 
 
 class Result(ABC):
@@ -35,17 +41,28 @@ class Result(ABC):
         """What to do next, where this result decides that."""
         return None
 
+    @property
+    def warning(self) -> bool:
+        """Whether the result is bad news, which must not look like a success."""
+        return False
+
     def to_dict(self) -> dict[str, Any]:
         """The words and the figures, as JSON can hold them. Tables are left out."""
-        return {"verdict": self.verdict, "findings": self.findings, "next_step": plain(self.next_step), **plain(self)}
+        words = {"verdict": self.verdict, "findings": self.findings, "next_step": plain(self.next_step)}
+        return {**words, "warning": self.warning, **plain(self)}
 
 
 def plain(value: Any) -> Any:
     """Dataclasses and named tuples as dictionaries, without the fields that are hidden from their repr."""
+    if isinstance(value, DriftCheck):
+        shifts = dict(zip(value.feature_names, value.shifts.round(4).tolist(), strict=True))
+        return plain(vars(value) | {"drifted": value.drifted, "features": value.features, "shifts": shifts})
     if is_dataclass(value):
         return {field.name: plain(getattr(value, field.name)) for field in fields(value) if field.repr}
+    if isinstance(value, Mapping):
+        return {key: plain(item) for key, item in value.items()}
     if isinstance(value, tuple | list):
-        return value._asdict() if hasattr(value, "_asdict") else [plain(item) for item in value]
+        return plain(value._asdict()) if hasattr(value, "_asdict") else [plain(item) for item in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
@@ -64,3 +81,40 @@ def unconfirmed_warning(classes: Iterable[object]) -> str:
     """What to say of the classes that no answer has named since the last drift."""
     names = listing(map(str, classes))
     return f"No label since the drift for {names}. Before relying on those, add a known sample of each."
+
+
+def older_questions(older: Mapping[str, int]) -> list[str]:
+    """What to say of the questions that are open in other batches."""
+    places = (f"{count(n, 'question')} in {batch_name(name)}" for name, n in older.items())
+    return [f"Still open: {listing(places)}."] if older else []
+
+
+def accuracy_text(expected: float | None, interval: tuple[float, float] | None) -> str:
+    """An expected accuracy as people are shown it: its range where that is wide, and nothing without classes.
+
+    Examples
+    --------
+    >>> accuracy_text(0.9876, (0.97, 0.999)), accuracy_text(0.7712, (0.626, 0.912))
+    ('98.7%', '62% to 91%')
+    """
+    if expected is None:
+        return ""
+    if interval is None or not is_wide(interval):
+        return percent(expected)
+    return " to ".join(percent(math.floor(bound * 100 + 1e-9) / 100) for bound in interval)
+
+
+def is_wide(interval: tuple[float, float]) -> bool:
+    """Whether one figure would claim more than is known."""
+    return interval[1] - interval[0] > WIDE
+
+
+def amount_text(value: float, unit: str = "") -> str:
+    """An amount or its error, to three digits.
+
+    Examples
+    --------
+    >>> amount_text(12.345, "ppm"), amount_text(0.00012345), amount_text(12345.6), amount_text(3.0)
+    ('12.3 ppm', '0.000123', '12300', '3')
+    """
+    return f"{np.format_float_positional(value, 3, fractional=False, trim='-')} {unit}".strip()

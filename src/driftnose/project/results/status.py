@@ -1,65 +1,34 @@
 """Where a batch stands: has it drifted, and are the labels enough?"""
 
-import json
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import dataclass, field
 
-from driftnose.arrays import Floats
-from driftnose.drift import check_drift
+from driftnose.drift import DriftCheck
 from driftnose.messages import count, listing, percent
-from driftnose.project.results.messages import Result, Step, batch_name, unconfirmed_warning
-from driftnose.recalibration import StopReason
+from driftnose.project.results.audits import AuditScore
+from driftnose.project.results.messages import (
+    Result,
+    Step,
+    accuracy_text,
+    amount_text,
+    batch_name,
+    is_wide,
+    older_questions,
+    unconfirmed_warning,
+)
+from driftnose.recalibration import Shortfall, StopReason
 
+MANY_UNFAMILIAR = 0.05  # a few rows in a hundred are flagged by chance
 
-@dataclass(frozen=True)
-class Drift:
-    """A ``DriftCheck`` with features by name. ``shifts`` holds every feature, in the project's order."""
-
-    drifted: bool
-    distance: float
-    features: tuple[str, ...]
-    stuck: tuple[str, ...]
-    saturated: tuple[str, ...]
-    shifts: dict[str, float]
-
-    @classmethod
-    def between(cls, old: Floats, new: Floats, names: Sequence[str]) -> Drift:
-        """Compare two sets of readings whose columns are ``names``."""
-        check = check_drift(old, new)
-
-        def named(columns: Sequence[Any]) -> tuple[str, ...]:
-            return tuple(names[column] for column in columns)
-
-        shifts = {name: round(shift, 4) for name, shift in zip(names, check.shifts.tolist(), strict=True)}
-        features, stuck, saturated = named(check.features), named(check.stuck), named(check.saturated)
-        return cls(bool(check.drifted), float(check.distance), features, stuck, saturated, shifts)
-
-    def to_bytes(self) -> bytes:
-        """JSON, for the cache."""
-        return json.dumps(asdict(self), separators=(",", ":")).encode()
-
-    @classmethod
-    def from_bytes(cls, data: bytes) -> Drift:
-        """The inverse of ``to_bytes``."""
-        fields: dict[str, Any] = json.loads(data)
-        fields.update({name: tuple(fields[name]) for name in ("features", "stuck", "saturated")})
-        return cls(**fields)
-
-    @property
-    def findings(self) -> list[str]:
-        """Where it drifted, and which sensors are failing."""
-        found = []
-        if self.drifted and self.features:
-            worst = listing((f"{name} ({self.shifts[name]:+.0%})" for name in self.features[:3]), 3)
-            found.append(
-                f"Drift shows in {len(self.features):,} of {count(len(self.shifts), 'feature')}, most in {worst}."
-            )
-        if self.stuck:
-            found.append(f"Stuck at one value: {listing(self.stuck)}. A sensor may have failed.")
-        if self.saturated:
-            found.append(f"At the end of the range in many rows: {listing(self.saturated)}. A sensor may be saturated.")
-        return found
+DRIFT_VERDICTS = {
+    "drift": "has drifted from the reference",
+    "no drift": "shows no drift from the reference",
+    "ambient": "was measured in other conditions than the reference, and shows no drift beyond that",
+    "too few samples": "has too few samples to tell whether it has drifted",
+}
+SHORTFALLS: dict[str | None, str] = {
+    Shortfall.MORE_SAMPLES: "To reach the target, measure more samples and label them.",
+    Shortfall.ANOTHER_SENSOR: "To reach the target, add another sensor: these do not tell the samples apart.",
+}
 
 
 @dataclass(frozen=True)
@@ -72,13 +41,23 @@ class DoubtfulAnswer:
 
 
 @dataclass(frozen=True)
-class AuditScore:
-    """The model's score on randomly drawn rows that it has not learnt from, with an exact 95% interval."""
+class AmountStatus:
+    """An analyte's expected mean absolute error on a sample without an answer, and its target, both in ``unit``."""
 
-    correct: int
-    total: int
-    low: float
-    high: float
+    analyte: str
+    unit: str
+    expected_error: float
+    target_error: float | None
+
+    @property
+    def text(self) -> str:
+        """Such as "the expected error of CO is 1.2 ppm, which meets the target of 2 ppm"."""
+        name = "" if self.analyte.casefold() == self.unit.casefold() else f" of {self.analyte}"
+        error = f"the expected error{name} is {amount_text(self.expected_error, self.unit)}"
+        if self.target_error is None:
+            return error
+        relation = "which meets" if self.expected_error <= self.target_error else "above"
+        return f"{error}, {relation} the target of {amount_text(self.target_error, self.unit)}"
 
 
 @dataclass(frozen=True)
@@ -89,18 +68,28 @@ class Status(Result):
     ----------
     batch : str or None
         None while the project has no batch. ``drift`` and ``expected_accuracy`` are then None too.
-    answers : int
-        The labels that the model has learnt from. Those of an audit are counted in ``audit``.
-    drifted : bool
-        Whether the batch differs from the reference by more than chance. ``drift`` says how.
-    expected_accuracy : float or None
-        From 0 to 1, for the rows without an answer.
-    stop_reason : str or None
-        Why the labels are ``enough``: "target reached", "no gain left" or "no rows left".
     classes : tuple of str
         Every class that the project knows.
+    answers : int
+        The samples that the model has learnt from. Those of an audit are counted in ``audit``.
+    drifted : bool
+        Whether the batch differs from the reference by more than chance. ``drift`` says how, or that it cannot tell.
+    expected_accuracy : float or None
+        From 0 to 1, for a sample without an answer. ``accuracy_interval`` holds the truth nine times in ten.
+    stop_reason : str or None
+        Why the labels are ``enough``: "target reached", "no gain left" or "no rows left".
     unconfirmed : tuple of str
         The classes that no answer has named since the last drift.
+    model : str
+        The id of the batch's model.
+    shortfall : str or None
+        What would reach the target where labels cannot: "more samples" or "another sensor".
+    auditing, overruled : bool
+        Whether an audit has been drawn and not closed, and whether it has withdrawn the model's own verdict.
+    unfamiliar : float
+        The share of the rows without an answer that are like nothing seen before.
+    older : dict
+        The number of open questions in each other batch that has any.
     """
 
     batch: str | None
@@ -116,55 +105,128 @@ class Status(Result):
     stop_reason: str | None = None
     doubtful: tuple[DoubtfulAnswer, ...] = ()
     audit: AuditScore | None = None
-    drift: Drift | None = None
+    drift: DriftCheck | None = None
     unconfirmed: tuple[str, ...] = ()
+    model: str = ""
+    samples: int = 0
+    accuracy_interval: tuple[float, float] | None = None
+    shortfall: str | None = None
+    amounts: tuple[AmountStatus, ...] = ()
+    auditing: bool = False
+    overruled: bool = False
+    closed_audits: tuple[AuditScore, ...] = ()
+    unfamiliar: float = 0.0
+    older: dict[str, int] = field(default_factory=dict)
+
+    @property
+    def accuracy_text(self) -> str:
+        """The expected accuracy as people are shown it."""
+        return accuracy_text(self.expected_accuracy, self.accuracy_interval)
 
     @property
     def verdict(self) -> str:
-        if self.batch is None or self.expected_accuracy is None:
-            return f"The reference has {count(len(self.classes), 'class')}, and there is no batch yet."
-        found = "has drifted" if self.drifted else "shows no drift"
-        drift = f"{batch_name(self.batch, opening=True)} {found} from the reference."
-        if self.answers == self.rows:
-            return f"{drift} Every row has a label."
-        spent = count(self.answers, "label") if self.answers else "no labels"
-        accuracy = percent(self.expected_accuracy)
-        target = f"the target of {percent(self.target_accuracy)}"
+        if self.batch is None or self.drift is None:
+            known = f" has {count(len(self.classes), 'class')}" if self.classes else " is stored"
+            return f"The reference{known}, and there is no batch yet."
+        return f"{batch_name(self.batch, opening=True)} {DRIFT_VERDICTS[self.drift.verdict]}. {self.standing}"
+
+    @property
+    def standing(self) -> str:
+        """The verdict's part on how good the model is."""
+        noun = "answer" if self.amounts else "label"
+        spent = count(self.answers, noun) if self.answers else f"no {noun}s"
+        if self.overruled:
+            shown = (
+                f": accuracy is {self.accuracy_text}" if self.audit and self.audit.total and not self.amounts else ""
+            )
+            return f"With {spent}, the audit overrules the model's own estimate{shown}. That is not enough."
+        if self.answers == self.samples and not self.amounts:
+            return f"Every {'row' if self.rows == self.samples else 'sample'} has a label."
+        figures = "; ".join(filter(None, [self._accuracy, *(amount.text for amount in self.amounts)]))
         endings: dict[str | None, str] = {
-            None: f"short of {target}",
-            StopReason.TARGET_REACHED: f"which meets {target}",
-            StopReason.NO_GAIN_LEFT: f"short of {target}, but more labels would not help",
-            StopReason.NO_ROWS_LEFT: "and no sample is left to label",
+            StopReason.NO_GAIN_LEFT: f", {'but' if self.shortfall else 'and'} more {noun}s would not help",
+            StopReason.NO_ROWS_LEFT: ", and no sample is left to label",
         }
-        return f"{drift} With {spent}, expected accuracy is {accuracy}, {endings[self.stop_reason]}."
+        return f"With {spent}, {figures}{endings.get(self.stop_reason, '')}."
+
+    @property
+    def _accuracy(self) -> str:
+        if self.expected_accuracy is None or self.accuracy_interval is None:
+            return ""
+        low, high = self.accuracy_interval
+        if self.expected_accuracy < self.target_accuracy:
+            relation = "probably short of" if is_wide((low, high)) and high >= self.target_accuracy else "short of"
+        else:
+            relation = "which probably meets" if is_wide((low, high)) and low < self.target_accuracy else "which meets"
+        return f"expected accuracy is {self.accuracy_text}, {relation} the target of {percent(self.target_accuracy)}"
 
     @property
     def findings(self) -> list[str]:
-        found = self.drift.findings if self.drift else []
+        found = [] if self.drift is None else self.drift.findings
+        if self.drift is not None and self.drift.verdict == "too few samples":
+            found.pop()  # the verdict says so
         found += [
             f"Doubtful answer: {doubt.id} was told as {doubt.label}, but looks like {doubt.suggested}. Please check it."
             for doubt in self.doubtful[:5]
         ]
         if len(self.doubtful) > 5:
             found.append(f"In all, {len(self.doubtful):,} answers are doubtful.")
-        if audit := self.audit:
-            found.append(
-                f"Audit: {audit.correct:,} of {count(audit.total, 'random row')} predicted correctly. With 95% "
-                f"confidence, accuracy is between {percent(audit.low)} and {percent(audit.high)}."
-            )
+        if self.unfamiliar >= MANY_UNFAMILIAR:
+            found.append(f"Unfamiliar: {percent(self.unfamiliar)} of the rows are like nothing seen before.")
+        if self.audit:
+            found.append(f"Audit: {self.audit.text}")
+        elif self.closed_audits:
+            found.append(f"Last audit, whose answers the model has since learnt from: {self.closed_audits[-1].text}")
         if self.enough and self.unconfirmed:
             found.append(unconfirmed_warning(self.unconfirmed))
         if self.enough and self.open_questions:
             found.append(f"Still open: {count(self.open_questions, 'question')}.")
-        return found
+        return found + older_questions(self.older)
+
+    @property
+    def attention(self) -> list[Step]:
+        """All that needs action, the worst first. The last is the workflow's own next step."""
+        return [*self._concerns, self._workflow_step]
 
     @property
     def next_step(self) -> Step:
+        return Step(" ".join(step.text for step in self.attention), self._workflow_step.command)
+
+    @property
+    def warning(self) -> bool:
+        return self.overruled or bool(self._concerns)
+
+    @property
+    def _concerns(self) -> list[Step]:
+        concerns, sensors = [], () if self.drift is None else self.drift.sensors
+        if faulty := [f"{sensor.name} ({sensor.fault})" for sensor in sensors if sensor.fault]:
+            concerns.append(Step(f"Check the sensor{'s' * (len(faulty) > 1)} {listing(faulty)}.", about="sensors"))
+        if self.unfamiliar >= MANY_UNFAMILIAR:
+            concerns.append(
+                Step("Have a few of the samples analysed that the predictions mark as unfamiliar.", about="unfamiliar")
+            )
+        if self.doubtful:
+            concerns.append(Step(f"Check the label of {listing((d.id for d in self.doubtful), 3)}.", about="doubtful"))
+        if self.enough and not self.auditing and self.closed_audits and self.closed_audits[-1].contradicts:
+            concerns.append(
+                Step("The last audit failed, so audit again before you rely on the estimate.", about="audit")
+            )
+        if self.shortfall and self.answers < self.samples:
+            concerns.append(Step(SHORTFALLS[self.shortfall], about="shortfall"))
+        return concerns
+
+    @property
+    def _workflow_step(self) -> Step:
         if self.batch is None:
             return Step("Add a batch of new measurements.", "add")
+        questions = "open question" if self.open_questions == 1 else f"{self.open_questions:,} open questions"
+        if self.overruled:
+            return Step("Close the audit, so that its answers teach the model, and then label more.", "close-audit")
+        if self.open_questions and self.auditing and (self.audit is None or self.audit.open):
+            return Step(f"Answer the {questions}, to finish the audit.", "tell")
         if self.enough:
-            return Step("No more labels are needed. Get the predictions.", "predict")
+            done = "" if self.shortfall and self.answers < self.samples else "No more labels are needed. "
+            return Step(f"{done}Get the predictions.", "predict")
         if self.open_questions:
-            questions = "open question" if self.open_questions == 1 else f"{self.open_questions:,} open questions"
             return Step(f"Answer the {questions}.", "tell")
         return Step("Ask which samples to label.", "ask")

@@ -14,8 +14,8 @@ from pathlib import Path
 import driftnose
 from driftnose.project.storage.store import REFERENCE, Store
 
-EXPERIENCE, DRIFT = "experience", "drift"
-_DERIVING_CODE = ("*.py", "methods/**/*.py", "recalibration/**/*.py", "project/**/*.py")
+EXPERIENCE, DRIFT, POINT = "experience", "drift", "point"
+_DERIVING_CODE = ("*.py", "methods/**/*.py", "drift/*.py", "recalibration/**/*.py", "project/**/*.py")
 
 
 @cache
@@ -41,8 +41,14 @@ def experience_keys(store: Store) -> dict[int, str]:
 
 
 def drift_key(store: Store, batch: int) -> str:
-    """The key of a batch's comparison with the reference."""
-    return make_key(DRIFT, store.fingerprint(REFERENCE) + store.fingerprint(batch))
+    """The key of a batch's comparison with the reference, which its answers help."""
+    digests = store.db.execute("SELECT digest FROM batches WHERE number IN (?, ?) ORDER BY number", (REFERENCE, batch))
+    return make_key(f"{DRIFT} {batch}", str(digests.fetchall()))
+
+
+def point_key(batch: int, experience_key: str, audited: int) -> str:
+    """The key of what is expected of a batch's model. ``audited`` is its last event, if it has ever had an audit."""
+    return make_key(f"{POINT} {batch}", f"{experience_key} {audited}")
 
 
 def is_checkpoint(position: int, newest: int) -> bool:
@@ -71,12 +77,13 @@ def stored_keys(store: Store) -> set[str]:
 
 
 def save(store: Store, entries: Mapping[str, bytes]) -> None:
-    """Add entries, and delete the other experiences that are stale or no longer checkpoints."""
-    keys = list(experience_keys(store).values())
-    wanted = {key for position, key in enumerate(keys) if is_checkpoint(position, len(keys) - 1)}
-    useless = [(key,) for key in stored_keys(store) - wanted if key.startswith(EXPERIENCE)]
-    if any(key.startswith(EXPERIENCE) for key in entries):
-        store.db.executemany("DELETE FROM cache WHERE key = ?", useless)
+    """Add entries, and delete those of the same kind and batch, and experiences that are no longer checkpoints."""
+    kinds, wanted = {key.rpartition(" ")[0] for key in entries}, set()
+    if EXPERIENCE in kinds:
+        keys = list(experience_keys(store).values())
+        wanted = {key for position, key in enumerate(keys) if is_checkpoint(position, len(keys) - 1)}
+    useless = [key for key in stored_keys(store) - wanted if key.rpartition(" ")[0] in {*kinds, DRIFT}]
+    store.db.executemany("DELETE FROM cache WHERE key = ?", zip(useless))
     lines = ((key, zlib.crc32(data), data) for key, data in entries.items())
     store.db.executemany("INSERT OR REPLACE INTO cache VALUES (?, ?, ?)", lines)
 

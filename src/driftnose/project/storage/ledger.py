@@ -20,6 +20,7 @@ class Action(StrEnum):
     AUDIT_CANCELLED = "cancelled audit"
     ANSWERED = "answered"
     CORRECTED = "corrected"
+    ANNOTATED = "annotated"
     SKIPPED = "skipped"
     WITHDRAWN = "withdrawn"
     UNDONE = "undone"
@@ -135,6 +136,8 @@ class Ledger:
                     ledger.asked[row] = False
                 case Action.RELEASED:
                     del ledger.asked[row]
+                case Action.ANNOTATED:
+                    pass
                 case Action.UNDONE:
                     ledger._set(*ledger.changes.pop())
                 case _:
