@@ -8,7 +8,7 @@ from driftnose.project.analysis.snapshot import Snapshot
 from driftnose.project.intake.measurements import read_measurements
 from driftnose.project.labelling.guards import ConflictError
 from driftnose.project.labelling.matching import UnknownLabelError
-from driftnose.project.labelling.worksheet import worksheet_columns
+from driftnose.project.labelling.worksheet import standards_columns, worksheet_columns
 from driftnose.project.project import Project
 from driftnose.project.results.answers import Change, Told
 from driftnose.project.results.audits import AuditEnded, AuditScore
@@ -68,5 +68,6 @@ __all__ = [
     "accuracy_text",
     "amount_text",
     "read_measurements",
+    "standards_columns",
     "worksheet_columns",
 ]

@@ -1,20 +1,20 @@
 """The steps that choose what to label."""
 
-from collections import Counter
 from collections.abc import Sequence
 from os import PathLike
 
 from driftnose.checks import check_rows
-from driftnose.project.intake.measurements import Source, as_table
+from driftnose.project.intake.measurements import Source
 from driftnose.project.intake.operations import IntakeOperations
 from driftnose.project.labelling import answering, audits, locating
 from driftnose.project.labelling.guards import open_elsewhere
 from driftnose.project.labelling.samples import find_rows
-from driftnose.project.labelling.worksheet import worksheet_columns
+from driftnose.project.labelling.worksheet import standards_columns, worksheet_columns
 from driftnose.project.results.audits import AuditEnded
 from driftnose.project.results.questions import Questions, Standards
 from driftnose.project.storage.records import Batch
 from driftnose.project.storage.store import Store
+from driftnose.readers import read_table
 from driftnose.writing.sheets import write_sheet
 
 Among = Source | list[str] | None
@@ -33,14 +33,18 @@ class AskingOperations(IntakeOperations):
         among : list of ids, or a table with an id column, optional
             The samples that still exist.
         """
-        listed = None if among is None or isinstance(among, list) else as_table(among)
         with self._session.write() as store, self._session.analysis(batch) as analysis:
-            found, rows, allowed = store.batch(batch), analysis.history.rows, None
-            if listed is not None:
-                allowed = locating.listed_rows(listed, store, found, rows)
-            elif isinstance(among, list):
-                allowed = find_rows(found, rows, among)
-            return self._pose(store, found, analysis.questions(n, allowed), enough=analysis.stop_reason is not None)
+            chosen = analysis.questions(n, None if among is None else self.listed(among, batch))
+            return self._pose(store, store.batch(batch), chosen, enough=analysis.stop_reason is not None)
+
+    def listed(self, among: Source | list[str], batch: str | None = None) -> list[int]:
+        """The first rows of the batch's samples that a list of ids names, or a table, which may name others too."""
+        with self._session.read() as store:
+            found = store.batch(batch)
+            rows = self._session.rows(store, found.number)
+            if isinstance(among, list):
+                return find_rows(found, rows, among)
+            return locating.listed_rows(read_table(among), store, found, rows)
 
     def ask_next(self, batch: str | None = None) -> Questions:
         """For labelling one sample at a time: the first open question, or else a new one while labels are needed."""
@@ -85,11 +89,7 @@ class AskingOperations(IntakeOperations):
 
     def write_standards(self, plan: Standards, path: str | PathLike[str], *, force: bool = False) -> None:
         """Write standards as a table, with a line for each substance and level."""
-        settings, times = self.settings, Counter(standard.text for standard in plan.standards)
-        distinct = {standard.text: standard for standard in plan.standards}.values()
-        columns: dict[str, list[object]] = {"substance": [s.label for s in distinct]} if settings.label else {}
-        columns |= {analyte: [s.amounts.get(analyte) for s in distinct] for analyte in settings.amounts}
-        write_sheet(path, columns | {"measurements": list(times.values())}, inputs=[self.path], force=force)
+        write_sheet(path, standards_columns(plan, self.settings), inputs=[self.path], force=force)
 
     def _pose(
         self, store: Store, batch: Batch, chosen: Sequence[int], *, audit: bool = False, enough: bool = False

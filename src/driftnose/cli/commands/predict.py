@@ -41,7 +41,7 @@ def predict(
     batch: BatchName = None,
     by: Annotated[Literal["row", "sample"], typer.Option(help="A line for each row, or for each sample.")] = "row",
     record: Annotated[bool, typer.Option("--record", help="Keep these results in the project, for explain.")] = False,
-    smooth: Annotated[int, typer.Option(min=1, metavar="N", help="In a stream, average over the last N rows.")] = 1,
+    smooth: Annotated[int, typer.Option(min=1, metavar="N", help="In a stream, let the last N rows vote.")] = 1,
     check: Annotated[
         bool,
         typer.Option("--check", help=f"Exit with status {NEEDS_ATTENTION} if the model is outdated or needs labels."),

@@ -1,12 +1,13 @@
 """A worksheet's columns: made from questions, and read back after days in a spreadsheet."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from driftnose.errors import InputError
 from driftnose.messages import listing
-from driftnose.project.results.questions import Question
+from driftnose.project.results.questions import Question, Standards
 from driftnose.project.storage.records import Settings
 from driftnose.readers import Table, name_key
 
@@ -26,6 +27,15 @@ def worksheet_columns(questions: Sequence[Question], blanks: Sequence[str] = ("l
     for note in dict.fromkeys(name for question in questions for name in question.notes):
         sheet[f"{note} (note)" if name_key(note) in taken else note] = [q.notes.get(note, "") for q in questions]
     return sheet | {KEY: [question.key for question in questions]}
+
+
+def standards_columns(plan: Standards, settings: Settings) -> dict[str, list[object]]:
+    """A line for each substance and level, with how often to measure it."""
+    times = Counter(standard.text for standard in plan.standards)
+    distinct = {standard.text: standard for standard in plan.standards}.values()
+    columns: dict[str, list[object]] = {"substance": [s.label for s in distinct]} if settings.label else {}
+    columns |= {analyte: [s.amounts.get(analyte) for s in distinct] for analyte in settings.amounts}
+    return columns | {"measurements": list(times.values())}
 
 
 def wanted_columns(settings: Settings) -> list[str]:

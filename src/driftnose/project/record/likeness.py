@@ -13,6 +13,7 @@ from driftnose.project.storage.records import Event, Rows
 from driftnose.project.storage.store import REFERENCE, Store
 
 ANSWERED, FROM_REFERENCE = 3, 2  # drift makes the reference look far, so each has places of its own
+SHARED = 0.1  # the weight of a change that all readings share
 BATCHES = 10  # the latest with answers are searched
 
 
@@ -32,12 +33,17 @@ def answers_at(store: Store, batch: int, revision: int) -> list[Given]:
 
 
 class Likeness:
-    """Compares readings on the reference's scale, which is logarithmic where they span decades."""
+    """Compares readings on the reference's scale, which is logarithmic where they span decades.
+
+    Where there are classes, a change that all readings share counts little, since concentration makes that.
+    """
 
     def __init__(self, store: Store, rows_of: Callable[[int], Rows]) -> None:
         self.store, self.rows_of, self.reference = store, rows_of, store.rows(REFERENCE)
         self.size = np.where(size := np.abs(self.reference.X).mean(axis=0), size, 1) / 10
         self.spread = np.where(spread := np.arcsinh(self.reference.X / self.size).std(axis=0), spread, np.inf)
+        common = np.sign(self.reference.X.mean(axis=0)) / self.spread
+        self.common = common / (np.linalg.norm(common) or 1) if store.settings().label else None
 
     def nearest(self, readings: Floats, batch: int, revision: int, own: str | None) -> tuple[Alike, ...]:
         """Among the answers up to a batch and a revision, and in the reference. ``own`` is the sample itself there."""
@@ -70,4 +76,6 @@ class Likeness:
 
     def _distances(self, X: Floats, readings: Floats) -> Floats:
         differences = (np.arcsinh(X / self.size) - np.arcsinh(readings / self.size)) / self.spread
+        if self.common is not None:
+            differences -= (1 - SHARED) * np.outer(differences @ self.common, self.common)
         return np.sqrt((differences**2).mean(axis=1)).round(3)
