@@ -17,7 +17,7 @@ STRICT = ["-Wall", "-Wextra", "-pedantic", "-Werror", "-Wshadow", "-Wconversion"
 M4 = ["arm-none-eabi-gcc", "-mcpu=cortex-m4", "-mthumb", "-mfloat-abi=hard", "-mfpu=fpv4-sp-d16", "-Os", "-std=c99"]
 COMPILERS = {
     "c": ["gcc", "-std=c99", "-O1", "-fsanitize=address,undefined,float-divide-by-zero", "-fno-sanitize-recover=all"],
-    "c++": ["g++", "-std=c++11", "-O2", "-x", "c++"],
+    "c++": ["g++", "-std=c++11", "-O2", "-x", "c++", "-I", FIRMWARE],
     "m4": [*M4, "--specs=rdimon.specs", "-Wl,--section-start=.vectors=0", FIRMWARE / "startup.c"],
     "m4 object": [*M4, "-c", "-fstack-usage"],
 }

@@ -1,5 +1,6 @@
 import re
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -102,19 +103,34 @@ def test_it_compiles_by_itself_and_includes_only_math(fitted, workshop):
     assert re.findall(r"#include (.*)", text) == ["<math.h>"]
 
 
-def test_a_heater_cycle_is_taken_in_ohms(workshop):
+@pytest.fixture(scope="module")
+def cycles():
+    """A BME688's header, and its rows in ohms: 60 of air, and 60 of tea."""
     rng = np.random.default_rng(0)
     y = np.repeat(["air", "tea"], 60)
     ohms = np.geomspace(2e4, 9e6, 10) * rng.lognormal(0, 0.05, (120, 10))
     ohms[y == "tea", :5] *= 0.6
     X = pd.DataFrame(np.log(ohms), columns=[f"step{step}_log_resistance" for step in range(1, 11)])
-    header = to_header(Recalibration(X, y, X))
+    return to_header(Recalibration(X, y, X)), ohms
+
+
+def test_a_heater_cycle_is_taken_in_ohms(cycles, workshop):
+    header, ohms = cycles
     assert '"step10_ohms"' in header
-    found = workshop.predict(header, np.vstack([ohms, X[:1], np.zeros(10), -ohms[0], 1e20 * ohms[0]]))
+    found = workshop.predict(header, np.vstack([ohms, np.log(ohms[0]), np.zeros(10), -ohms[0], 1e20 * ohms[0]]))
     assert found.failures == 0
-    assert_array_equal(found.codes[:120], y == "tea")
+    assert_array_equal(found.codes[:120], np.repeat([0, 1], 60))
     assert found.unfamiliar[:120].mean() < 0.05
     assert found.unfamiliar[120:].all()
+
+
+def test_the_docs_sketch_answers_each_complete_cycle(cycles, workshop):
+    header, ohms = cycles
+    sketch = re.search(r"```cpp\n(.*?)```", (Path(__file__).parents[2] / "docs/deployment.md").read_text(), re.S)[1]
+    air, tea, other = (np.column_stack([range(10), [0xB0] * 10, row]) for row in (ohms[0], ohms[-1], ohms[0][::-1]))
+    heating = [[3, 0xA0, 1]]
+    fields = np.vstack([tea[4:], air[:3], heating, air[3:], np.delete(air, 5, axis=0), air[:9], tea, other])
+    assert workshop.build(sketch, "c++", nose=header).run(fields).split() == ["air", "tea", "unfamiliar"]
 
 
 @pytest.mark.parametrize("version", [1, 2])

@@ -22,6 +22,7 @@ from driftnose.recalibration import Recalibration
 BATCH_ROWS, EARLIER_ROWS = 3000, 600
 NEVER_HELD, HELD = 30, 5  # of each class's rows beyond the first thirty, every fifth is held out
 CHECK_ROWS = 1000
+PROBE_CELLS = 1_600_000  # bounds the memory that the probes of a wide table take
 COARSEST = 0.005  # the step between two float32 readings, as a share of the range of a feature on a vast baseline
 NARROW = 32  # with so few features, twice the hidden units still make a small model
 FENCE_MARGIN, FENCE_SLOPE = 0.1, 200.0
@@ -73,7 +74,7 @@ def distil(run: Recalibration, model_id: str) -> tuple[CompactModel, Agreement]:
 
     classifier = amounts = None
     for attempt in ATTEMPTS:
-        n, capacity = attempt.probes, attempt.capacity
+        n, capacity = min(attempt.probes, max(PROBE_CELLS // len(features), 200)), attempt.capacity
         capacity = replace(capacity, units=capacity.units * (2 if len(features) <= NARROW else 1))
         near = [
             rows,

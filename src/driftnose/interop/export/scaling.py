@@ -45,7 +45,7 @@ class Scaling:
         # A median is some row's own reading, so it is rounded.
         scale = np.array([f"{1 / (size or 1):.3g}" for size in sizes], np.float32)
         scaling = cls(origin.astype(np.float32), scale, ambient, gains, offsets, np.inf)
-        return replace(scaling, limit=10 ** np.ceil(np.log10(ABSURD * max(np.abs(scaling(X)).max(), 1))))
+        return replace(scaling, limit=10 ** np.ceil(np.log10(ABSURD * np.clip(np.abs(scaling(X)).max(), 1, 1e12))))
 
     def __call__(self, X: Floats) -> Floats:
         """Float32 readings, with 0 for an absurd one."""

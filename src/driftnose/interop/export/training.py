@@ -10,12 +10,14 @@ import numpy as np
 
 from driftnose.arrays import Bools, Floats
 from driftnose.interop.export.network import Encoder, Layer, Network, Projection, Quantised
+from driftnose.methods.numerics import principal_axes
 
 GAIN_RANGE = 10_000  # from the least gain to the greatest, which share one step
 BATCH = 256
 RATE = 0.02
 SEARCH_STEPS, SEARCH_UNITS = 700, 24
 RIDGE = 0.003  # a variance, beside the columns' 1: directions that vary less are not magnified further
+WIDE, WIDE_ROWS = 256, 800  # beyond so many columns, as many principal axes are found, from so many rows
 STILL = 1e-6  # a column that varies less is constant, to the precision of a float32
 ROUNDED, ROUNDINGS = 0.2, 20  # over this last share of the steps, the weights are rounded in so many turns
 
@@ -81,8 +83,8 @@ def fit_network(
 
 def _search(usual: Floats, columns: Floats, loss: Loss, rng: np.random.Generator) -> tuple[float, Floats]:
     """The misfit of a quick network behind a linear bottleneck, and the directions that the bottleneck has found."""
-    variances, axes = np.linalg.eigh(usual.T @ usual / len(usual))
-    whitener = axes / np.sqrt(np.abs(variances) + RIDGE)
+    variances, axes = _principal(usual)
+    whitener = axes / np.sqrt(variances + RIDGE)
     inputs = columns @ whitener
     weights = _Weights(inputs.shape[1], min(loss.rank, inputs.shape[1]), SEARCH_UNITS, loss.n_outputs, rng)
     weights.train(inputs, loss, SEARCH_STEPS, rng)
@@ -90,22 +92,26 @@ def _search(usual: Floats, columns: Floats, loss: Loss, rng: np.random.Generator
 
 
 def _projection(usual: Floats, directions: Floats, n_more: int) -> Projection:
-    """On the span of the directions, and on the principal components of what those leave."""
-    clearness = np.sqrt(np.linalg.inv(usual.T @ usual / len(usual) + RIDGE * np.eye(usual.shape[1])).diagonal())
+    """On the span of the directions, and on the principal components of what those leave.
+
+    As in factor analysis, a column is weighed by how little of it the others leave unexplained.
+    """
+    variances, axes = _principal(usual)
+    clearness = np.sqrt(1 + 1e-5 - np.square(axes.astype(float)) @ (variances / (variances + RIDGE)))
     emphasis = Quantised.of(clearness / clearness.max())
-    usual, directions = usual * emphasis.values, directions / emphasis.values[:, None]
-    basis = np.linalg.qr(directions, mode="complete")[0]
-    span, rest = np.hsplit(basis, [directions.shape[1]])
-    span = np.hstack([span, _principal(usual, rest)[:, :n_more]])
-    axes = Quantised.of(
-        np.hstack([_principal(usual, span[:, : directions.shape[1]]), span[:, directions.shape[1] :]]).T
-    )
-    return Projection(emphasis, axes, 1 / np.sqrt(np.square(usual @ axes.values.T).mean(axis=0) + RIDGE))
+    usual = usual * emphasis.values
+    span = np.linalg.qr(directions / emphasis.values[:, None])[0]
+    more = _principal(usual - usual @ span @ span.T)[1][:, :n_more]
+    basis = Quantised.of(np.linalg.qr(np.hstack([span @ _principal(usual @ span)[1], more]))[0].T)
+    return Projection(emphasis, basis, 1 / np.sqrt(np.square(usual @ basis.values.T).mean(axis=0) + RIDGE))
 
 
-def _principal(rows: Floats, basis: Floats) -> Floats:
-    Z = rows @ basis
-    return basis @ np.linalg.eigh(Z.T @ Z)[1][:, ::-1]
+def _principal(rows: Floats) -> tuple[Floats, Floats]:
+    """The variances, falling, and their axes as columns. Of a wide table, only the leading ones."""
+    span = principal_axes(rows[:: 1 + len(rows) // WIDE_ROWS], WIDE)
+    Z = (rows if span is None else rows @ span).astype(float)
+    variances, axes = np.linalg.eigh(Z.T @ Z / len(Z))
+    return np.abs(variances[::-1]).astype(np.float32), (axes if span is None else span @ axes)[:, ::-1].astype(np.float32)
 
 
 class _Weights:
