@@ -52,7 +52,7 @@ class Agreement:
         if compact.amounts and full.amounts:
             rows = ~full.unfamiliar & (compact.codes == full.codes)
             rows |= not rows.any()
-            ours, theirs = (np.array(results.amounts[:3])[:, rows] for results in (compact, full))
+            ours, theirs = (np.array(one[:3])[:, rows] for one in (compact.amounts, full.amounts))
             errors = np.nan_to_num(np.abs(ours - theirs), nan=np.inf)
             close = errors.max(axis=0) <= CLOSE * (theirs[2] - theirs[1]) + 1e-3 * np.abs(theirs[0]).mean(axis=0)
             amounts, differences = float(close.mean(axis=0).min()), errors[0].mean(axis=0).tolist()

@@ -1,9 +1,10 @@
 """Fitting a compact model to what a recalibration says, whatever its method."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from driftnose.arrays import Bools, Floats
 from driftnose.errors import InputError
@@ -22,6 +23,7 @@ from driftnose.recalibration import Recalibration
 BATCH_ROWS, EARLIER_ROWS = 3000, 600
 NEVER_HELD, HELD = 30, 5  # of each class's rows beyond the first thirty, every fifth is held out
 CHECK_ROWS = 1000
+ENOUGH_FLAGS = 0.9
 PROBE_CELLS = 1_600_000  # bounds the memory that the probes of a wide table take
 COARSEST = 0.005  # the step between two float32 readings, as a share of the range of a feature on a vast baseline
 NARROW = 32  # with so few features, twice the hidden units still make a small model
@@ -54,21 +56,15 @@ def distil(run: Recalibration, model_id: str) -> tuple[CompactModel, Agreement]:
     classes = tuple(run.classes_.tolist())
     analytes = tuple(map(str, run.analytes))
 
-    def full(X: Floats, with_amounts: bool = True) -> Results:
-        amounts = None
-        if analytes and with_amounts:
-            parts = run.predict_amounts(X), *run.amount_intervals(X), run.outside_calibration(X)
-            amounts = Amounts(*(np.asarray(part).reshape(len(X), -1) for part in parts))
-        return Results(run.predict_proba(X) if classes else np.ones((len(X), 1)), run.unfamiliar(X), amounts)
-
     rng = np.random.default_rng(run.random_state)
-    rows, weights, held = _split(*run.rows_seen(BATCH_ROWS), lambda X: full(X, False))
+    rows, weights, held = _split(run)
     _check_precision(rows, features)
     scaling = Scaling.of(rows, run.experience().memory.origin, run.predictor.compensation)
-    known, usual = full(rows), scaling(rows)
+    usual, known = scaling(rows), _results(run, rows)
     probes = Probes(rows, known.codes, scaling, rng)
+    measured = np.vstack([held, rows])
     check = np.vstack([held, probes.alike(max(CHECK_ROWS - len(held), 0), weights)])
-    expected = full(check)
+    expected, recorded = _results(run, check), _results(run, measured)
     doubts = 1 - known.probabilities.max(axis=1)
     doubtful = weights * (doubts - doubts.min() + 1e-3)
 
@@ -76,25 +72,20 @@ def distil(run: Recalibration, model_id: str) -> tuple[CompactModel, Agreement]:
     for attempt in ATTEMPTS:
         n, capacity = min(attempt.probes, max(PROBE_CELLS // len(features), 200)), attempt.capacity
         capacity = replace(capacity, units=capacity.units * (2 if len(features) <= NARROW else 1))
-        near = [
-            rows,
-            rng.choice(rows, n // 2, p=weights / weights.sum()),
-            probes.alike(n // 2, weights),
-            probes.around(n // 2, weights),
-            probes.around(n, doubtful),
-            probes.between(n),
-        ]
+        near = [rows, rng.choice(rows, n // 2, p=weights / weights.sum()), probes.alike(n // 2, weights)]
+        near += [probes.around(n // 2, weights), probes.around(n, doubtful), probes.between(n)]
         if classifier is None:
             borders = [probes.borderline(2 * n, lambda X: run.predict_proba(X).argmax(axis=1))] if classes else []
             X = rng.permutation(np.vstack([*near, probes.astray(2 * n), *borders]))
-            classifier = _fit_classifier(usual, scaling.ambient, scaling(X), full(X, False), capacity, rng)
+            full = _results(run, X, with_amounts=False)
+            classifier = _fit_classifier(usual, scaling.ambient, scaling(X), full, capacity, rng)
         if analytes and amounts is None:
             X = rng.permutation(np.vstack([*near, probes.alike(2 * n, weights), probes.astray(n)]))
-            amounts = _fit_amounts(usual, scaling.ambient, scaling(X), full(X), capacity, rng)
+            amounts = _fit_amounts(usual, scaling.ambient, scaling(X), _results(run, X), capacity, rng)
         model = CompactModel(model_id, features, classes, analytes, scaling, classifier, amounts)
         agreement = Agreement.of(model(check), expected, len(held), labelled=bool(classes))
-        recall = Agreement.of(model(rows), known, len(rows), labelled=bool(classes))
-        if any(_below(one.labels, attempt.labels) or _below(one.unfamiliar, 0.9) for one in (agreement, recall)):
+        recall = Agreement.of(model(measured), recorded, len(measured), labelled=bool(classes))
+        if any(_below(one.labels, attempt.labels) or one.unfamiliar < ENOUGH_FLAGS for one in (agreement, recall)):
             classifier = None
         if any(_below(one.amounts, attempt.amounts) for one in (agreement, recall)):
             amounts = None
@@ -109,14 +100,23 @@ def _below(share: float | None, least: float) -> bool:
     return share is not None and share < least
 
 
-def _split(batch: Floats, earlier: Floats, full: Callable[[Floats], Results]) -> tuple[Floats, Floats, Floats]:
+def _results(run: Recalibration, X: Floats, *, with_amounts: bool = True) -> Results:
+    amounts = None
+    if run.analytes and with_amounts:
+        parts: list[NDArray[Any]] = [run.predict_amounts(X), *run.amount_intervals(X), run.outside_calibration(X)]
+        amounts = Amounts(*(part.reshape(len(X), -1) for part in parts))
+    return Results(run.predict_proba(X) if len(run.classes_) else np.ones((len(X), 1)), run.unfamiliar(X), amounts)
+
+
+def _split(run: Recalibration) -> tuple[Floats, Floats, Floats]:
     """The rows to fit to, how much each counts, and the rows held out. A row with exact repeats is not held out."""
+    batch, earlier = run.rows_seen(BATCH_ROWS)
     X = np.vstack([batch, earlier[:EARLIER_ROWS]])
     recent = np.arange(len(X)) < len(batch)
     _, firsts, repeats = np.unique(X, axis=0, return_index=True, return_inverse=True)
     firsts, leads = np.sort(firsts), firsts[repeats]
     ranks = np.zeros(len(X), np.intp)
-    ranks[firsts] = rank_within((2 * full(X).codes + recent)[firsts])
+    ranks[firsts] = rank_within((2 * _results(run, X, with_amounts=False).codes + recent)[firsts])
     held = ((ranks >= NEVER_HELD) & (ranks % HELD == 0) & (np.bincount(leads, minlength=len(X)) == 1))[leads]
     recent = recent[~held].astype(np.intp)
     return X[~held], (1 + recent) / np.bincount(recent)[recent], X[held]

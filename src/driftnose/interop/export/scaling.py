@@ -1,5 +1,6 @@
 """The first step of a compact model: raw readings to multiples of their usual size, in usual conditions."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -45,7 +46,8 @@ class Scaling:
         # A median is some row's own reading, so it is rounded.
         scale = np.array([f"{1 / (size or 1):.3g}" for size in sizes], np.float32)
         scaling = cls(origin.astype(np.float32), scale, ambient, gains, offsets, np.inf)
-        return replace(scaling, limit=10 ** np.ceil(np.log10(ABSURD * np.clip(np.abs(scaling(X)).max(), 1, 1e12))))
+        largest = float(np.clip(np.abs(scaling(X)).max(), 1, 1e12))
+        return replace(scaling, limit=10.0 ** math.ceil(math.log10(ABSURD * largest)))
 
     def __call__(self, X: Floats) -> Floats:
         """Float32 readings, with 0 for an absurd one."""

@@ -111,7 +111,9 @@ def _principal(rows: Floats) -> tuple[Floats, Floats]:
     span = principal_axes(rows[:: 1 + len(rows) // WIDE_ROWS], WIDE)
     Z = (rows if span is None else rows @ span).astype(float)
     variances, axes = np.linalg.eigh(Z.T @ Z / len(Z))
-    return np.abs(variances[::-1]).astype(np.float32), (axes if span is None else span @ axes)[:, ::-1].astype(np.float32)
+    return np.abs(variances[::-1]).astype(np.float32), (axes if span is None else span @ axes)[:, ::-1].astype(
+        np.float32
+    )
 
 
 class _Weights:
