@@ -38,6 +38,8 @@ def test_a_header_gives_the_labels_of_predict_and_names_its_model(project, expor
     said = export("nose.h")
     assert all(words in said for words in ("kB of flash", "kB of RAM", "% of labels"))
     header, predicted = (workshop.folder / "nose.h").read_text(), project.predict("june.csv").table
+    assert predicted["model"][0] in said
+    assert f'#define NOSE_MODEL_ID "{predicted["model"][0]}"' in header
     found = workshop.predict(header, pd.read_csv("june.csv")[list(project.settings.features)])
     assert (project.recalibration().classes_[found.codes.astype(int)] == predicted["label"].to_numpy()).mean() >= 0.98
 

@@ -76,7 +76,7 @@ def distil(run: Recalibration, model_id: str) -> tuple[CompactModel, Agreement]:
         near += [probes.around(n // 2, weights), probes.around(n, doubtful), probes.between(n)]
         if classifier is None:
             borders = [probes.borderline(2 * n, lambda X: run.predict_proba(X).argmax(axis=1))] if classes else []
-            X = rng.permutation(np.vstack([*near, probes.astray(2 * n), *borders]))
+            X = rng.permutation(np.vstack([*near, probes.astray(2 * n), probes.between(3 * n), *borders]))
             full = _results(run, X, with_amounts=False)
             classifier = _fit_classifier(usual, scaling.ambient, scaling(X), full, capacity, rng)
         if analytes and amounts is None:

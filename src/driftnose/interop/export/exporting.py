@@ -8,9 +8,12 @@ from driftnose.interop.export.agreement import Agreement
 from driftnose.interop.export.distillation import distil
 from driftnose.interop.export.header import Header
 from driftnose.interop.export.onnx import write_onnx
-from driftnose.messages import listing, percent
+from driftnose.messages import listing
 from driftnose.project import Project
-from driftnose.project.results.messages import Result, unconfirmed_warning
+from driftnose.project.analysis.snapshot import Snapshot
+from driftnose.project.results.messages import Result
+from driftnose.project.storage.records import Settings
+from driftnose.readers.acquisition import FEATURE_VERSION, Acquisition
 from driftnose.recalibration import Recalibration
 from driftnose.writing.files import StrPath, check_output, replacing
 
@@ -83,13 +86,13 @@ def to_header(run: Recalibration, name: str = "nose") -> str:
 
 def export_model(project: Project, name: str, batch: str | None = None) -> Export:
     """A batch's model, in memory. A file ``name`` such as ``nose.h`` gives the format and the prefix of the C names."""
-    run = project.recalibration(batch)
-    remarks = [f"Its expected accuracy is {percent(run.expected_accuracy)}."] if run.expected_accuracy else []
-    if not run.enough:
-        remarks.append("More labels would improve it.")
-    elif run.unconfirmed:
-        remarks.append(unconfirmed_warning(run.unconfirmed))
-    return _export(run, name, remarks=tuple(remarks))
+    return export_snapshot(project.model(batch), name)
+
+
+def export_snapshot(model: Snapshot, name: str) -> Export:
+    """What `export_model` gives, for a model that is at hand."""
+    said = any(model.summary in warning for warning in model.warnings)
+    return _export(model.run, name, model.warnings if said else (model.summary, *model.warnings), model.settings)
 
 
 def write_export(project: Project, path: StrPath, batch: str | None = None, *, force: bool = False) -> Export:
@@ -101,17 +104,21 @@ def write_export(project: Project, path: StrPath, batch: str | None = None, *, f
     return export
 
 
-def _export(run: Recalibration, name: str, model_id: str = "", remarks: tuple[str, ...] = ()) -> Export:
+def _export(run: Recalibration, name: str, remarks: tuple[str, ...] = (), settings: Settings | None = None) -> Export:
     suffix = Path(name).suffix.lower()
     if suffix not in EXPORT_SUFFIXES:
         raise InputError(f"Cannot export to {name}: its name must end in {listing(EXPORT_SUFFIXES, word='or')}.")
     if suffix == ".onnx":
         import_extra("onnx", "onnx")
-    model, agreement = distil(run, model_id)
+    model, agreement = distil(run, getattr(run, "model_id", None) or "")
     if suffix == ".onnx":
         return Export(name, write_onnx(model), model.id, None, None, agreement, remarks)
-    header = Header(model, Path(name).stem)
-    content = header.text([str(agreement), *remarks]).encode()
+    acquisition = getattr(settings, "acquisition", None) or Acquisition()
+    header = Header(model, Path(name).stem, acquisition.version or FEATURE_VERSION)
+    units = zip(settings.amounts, settings.units, strict=True) if settings else ()
+    notes = [f"Measure as the reference was measured: {acquisition}."] * bool(str(acquisition))
+    notes += [f"Amounts of {analyte} are in {unit}." for analyte, unit in units if unit]
+    content = header.text([*notes, str(agreement), *remarks]).encode()
     return Export(name, content, model.id, header.flash, header.ram, agreement, remarks)
 
 

@@ -15,7 +15,9 @@ from driftnose.arrays import Bools, Floats
 from driftnose.interop.export.compact import LARGEST_EXPONENT, CompactModel
 from driftnose.interop.export.network import CLIP, FAINTEST, KNEE, LEAST_RESIDUAL, Network
 from driftnose.methods.ambient import LARGEST
-from driftnose.readers.columns.names import EMA_ALPHAS, FEATURE_KINDS, feature_names
+from driftnose.readers.acquisition import FEATURE_VERSION
+from driftnose.readers.columns.names import EMA_ALPHAS, curve_sensors, cycle_steps, feature_names, step_names
+from driftnose.readers.recordings.curves import UNDER_WAY
 
 WIDTH = 112
 TEST_ROWS = 3
@@ -32,19 +34,17 @@ class Curves:
     places: NDArray[np.int16]
     version: int
     alphas = np.array(EMA_ALPHAS)
-    onset = 0.02
+    under_way = UNDER_WAY
 
 
 class Header:
     """The header of a model, whose names start with ``name``. ``curve_version`` is that of the curves' features."""
 
-    def __init__(self, model: CompactModel, name: str, curve_version: int = 2) -> None:
+    def __init__(self, model: CompactModel, name: str, curve_version: int = FEATURE_VERSION) -> None:
         self.model, self.prefix = model, c_name(name)
         features = model.features
-        self.in_ohms: Bools = np.array([bool(re.fullmatch(r"step\d+_log_resistance", name)) for name in features])
-        sensors = tuple(
-            dict.fromkeys(f.removesuffix(f"_{k}") for f in features for k in FEATURE_KINDS if f.endswith(f"_{k}"))
-        )
+        self.in_ohms: Bools = np.isin(features, step_names(cycle_steps(features)))
+        sensors = curve_sensors(features)
         places = [features.index(name) if name in features else -1 for name in feature_names(sensors)]
         self.curves = Curves(sensors, np.array(places, np.int16).reshape(-1, 8), curve_version) if sensors else None
         self._networks = [model.classifier, *([model.amounts.network] if model.amounts else [])]
@@ -163,4 +163,4 @@ def _strings(names: Iterable[object]) -> str:
 
 def _comment(text: str) -> str:
     """Text without anything that could end a comment, continue its line or reorder it on screen."""
-    return re.sub(r"[^\w .,:;%()'+=-]", "_", text)
+    return re.sub(r"[^\w .,:;%()'+=°±/×–-]", "_", text)

@@ -76,7 +76,7 @@ static inline void {{ p }}_curve_add({{ p }}_curve *curve, const float sensors[{
 {% else %}
             /* Where the response has begun by the second reading, the first alone is the baseline. */
             const float before = c->recent[1] - c->recent[2];
-            c->baseline = before * step > {{ curves.onset | number }} * before * before ? c->recent[2] : {{ p }}_median(c->recent, 3);
+            c->baseline = before * step > {{ curves.under_way | number }} * before * before ? c->recent[2] : {{ p }}_median(c->recent, 3);
 {% endif %}
         }
         if (curve->count == 5) {
