@@ -189,9 +189,8 @@ def test_damage_is_refused_and_never_gives_another_result(lab, project):
         assert outcome == "refused" if number < len(must_fail) else outcome, number
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
-def test_every_format_version_still_opens(lab, version):
-    project = Project(shutil.copy(FIXTURES / f"format-{version}.db", "nose.db"))
+def test_format_1_still_opens(lab):
+    project = Project(shutil.copy(FIXTURES / "format-1.db", "nose.db"))
     assert [(b.name, b.rows, b.answers, b.open_questions) for b in project.batches()] == [
         ("march", 31, 5, 2),
         ("june", 12, 0, 0),
@@ -210,6 +209,45 @@ def test_every_format_version_still_opens(lab, version):
     assert project.tell({project.ask(1).questions[0].id: "ethanol"}).changes
 
 
+@pytest.fixture
+def rich(lab):
+    """A project of the present format with samples, amounts, an audit, issued results and a file taken out."""
+    return Project(shutil.copy(FIXTURES / f"format-{FORMAT_VERSION}.db", "rich.db"))
+
+
+def test_format_2_still_opens(rich):
+    settings = rich.settings
+    assert (settings.group, settings.amounts, settings.units, settings.ambient) == ("lot", ("ppm",), ("ppm",), ("RH",))
+    assert [(b.name, b.rows, b.answers, b.open_questions) for b in rich.batches()] == [("march", 36, 5, 1)]
+    assert [input.source for input in rich.inputs() if input.removed] == ["wrong.csv"]
+    assert (rich.status().samples, len(rich.status().closed_audits)) == (12, 1)
+    assert rich.explain("M0").issued[0].issue.rows == 36
+    assert rich.tell({rich.ask(1).questions[0].id: "ethanol"}).changes
+
+
+def test_a_dump_has_samples_amounts_authors_and_issued_results(lab, rich):
+    rich.dump("dump")
+    told = [line for line in lab.read("dump/history.csv") if line["certificate"]]
+    assert [(line["by"], line["ppm"], line["certificate"]) for line in told] == [
+        ("Kim", "<5", "C-0"),
+        ("Kim", "", "C-1"),
+        ("Kim", "12.5", "C-2"),
+    ]
+    (issue,) = lab.read("dump/issues.csv")
+    assert {line["model"] for line in lab.read("dump/issued-0001-march.csv")} == {issue["model"]}
+    copy = Project.create("copy.db", "dump/reference.csv", amounts=["ppm"], ambient=["RH"])
+    copy.add("dump/batch-0001-march.csv", "march")
+    assert copy.predict().table.equals(rich.predict().table)
+
+
+def test_a_dump_that_fails_leaves_nothing(lab, project):
+    execute("UPDATE blocks SET readings = x'00' WHERE input = 2")
+    before = set(lab.folder.iterdir())
+    with pytest.raises(ProjectError, match="damaged"):
+        project.dump("dump")
+    assert set(lab.folder.iterdir()) == before
+
+
 def test_a_dump_can_be_read_back(lab, project):
     project.tell(lab.answers(project.ask(4)))
     project.dump("dump")
@@ -217,5 +255,7 @@ def test_a_dump_can_be_read_back(lab, project):
     copy.add("dump/batch-0001-march.csv", "march")
     assert copy.predict().table.equals(project.predict().table)
     assert [line["action"] for line in lab.read("dump/history.csv")] == ["added"] * 2 + ["asked"] * 4 + ["answered"] * 4
-    with pytest.raises(ValueError, match="not an empty folder"):
+    project.dump("dump")
+    lab.write("dump/history.csv", [{"mine": "now"}])
+    with pytest.raises(ValueError, match="did not write"):
         project.dump("dump")

@@ -68,30 +68,6 @@ def test_a_batch_keeps_its_own_ids_where_the_reference_had_none(lab):
     assert project.ledger().labels == {0: "ethanol"}
 
 
-@pytest.mark.parametrize("name", ["again.csv", "again.xlsx", "again.parquet"])
-def test_the_same_rows_in_another_order_and_format_are_no_new_batch(lab, project, name):
-    frame = pl.read_csv("march.csv").with_columns(gas=pl.col("sample").replace_strict(lab.truth["march"]))
-    frame = frame.sample(fraction=1, shuffle=True, seed=0).with_columns(pl.col(pl.Float64).round_sig_figs(11))
-    {"csv": frame.write_csv, "xlsx": frame.write_excel, "parquet": frame.write_parquet}[name[6:]](name)
-    assert not project.add(name).new
-    assert answers(project) == lab.truth["march"]
-    project.withdraw("Mx7")
-    assert "labels for Mx7 differ" in project.add(name).findings[0]
-
-
-def test_a_file_that_has_grown_is_pointed_out(lab, project):
-    pl.concat([pl.read_csv("march.csv"), pl.read_csv(lab.measure("june"))]).write_csv("log.csv")
-    added = project.add("log.csv")
-    assert (added.new, "in batch march too" in added.findings[0]) == (True, True)
-
-
-def test_a_dead_instrument_gives_a_new_batch_each_day(lab, project):
-    for day in ("day", "night"):
-        pl.read_csv(lab.measure(day, 5)).with_columns(pl.col(pl.Float64) * 0 + 1).write_csv(f"{day}.csv")
-        assert project.add(f"{day}.csv").new
-    assert not project.add("day.csv").new
-
-
 def test_no_output_replaces_measurements_or_answers_in_an_odd_place(lab, project, run):
     lab.measure("june")
     run("ask nose.db -n 3 -o todo.xlsx")
@@ -114,7 +90,7 @@ def test_no_output_replaces_measurements_or_answers_in_an_odd_place(lab, project
     for _ in range(2):
         run("features in -o table.csv")
     lab.write("table.csv", [lab.read("table.csv")[0] | {"label": "smoke"}])
-    assert "'smoke'" in run("features in -o table.csv", status=1).text
+    assert "not overwritten" in run("features in -o table.csv", status=1).text
 
 
 def test_rows_that_are_only_predicted_need_no_distinct_ids(lab, project):

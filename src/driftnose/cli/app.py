@@ -28,7 +28,7 @@ COMMANDS = {
         "serve": "serve",
         "export": "export",
         "explain": "explain",
-        "dump": "status",
+        "dump": "dump",
     },
     "Change your mind": {
         "skip": "ask",

@@ -41,6 +41,10 @@ LabelColumn = Annotated[
     str | None,
     typer.Option("--label", metavar="COLUMN", help="If not the reference's label column.", rich_help_panel=READING),
 ]
+GroupColumn = Annotated[
+    str | None,
+    typer.Option("--group", metavar="COLUMN", help="If not the reference's group column.", rich_help_panel=READING),
+]
 Encoding = Annotated[
     str | None, typer.Option(help="Of a CSV that is not UTF-8, such as gb18030 or cp1252.", rich_help_panel=READING)
 ]
@@ -53,16 +57,35 @@ Delimiter = Annotated[
 HeaterProfile = Annotated[
     str | None, typer.Option(help="The one to read, in Bosch files with several.", rich_help_panel=READING)
 ]
+FillDown = Annotated[
+    str | None, typer.Option(metavar="COLUMN", help="Its empty cells repeat the one above.", rich_help_panel=READING)
+]
 Sheet = Annotated[str | None, typer.Option(help="The sheet, in a workbook with several.", rich_help_panel=READING)]
 
 # The choices of init:
 ReferenceLabel = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column of labels.")]
-ReferenceId = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column that names each sample.")]
+ReferenceId = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column that names each row.")]
+ReferenceGroup = Annotated[
+    str | None, typer.Option(metavar="COLUMN", help="The column that names the sample, where one has several rows.")
+]
+GroupFrom = Annotated[
+    str | None, typer.Option(metavar="REGEX", help="Find the sample's name in the id instead, as with '(.*)_'.")
+]
+AmountColumns = Annotated[
+    list[str] | None, typer.Option(metavar="COLUMN", help="A column of amounts to estimate, such as ppm. Repeatable.")
+]
+Ambient = Annotated[
+    list[str] | None, typer.Option(metavar="COLUMN", help="A condition to compensate for, such as RH. Repeatable.")
+]
 Features = Annotated[
     list[str] | None, typer.Option(metavar="COLUMN", help="Make this column, or all like s3_*, a feature. Repeatable.")
 ]
 Notes = Annotated[list[str] | None, typer.Option(metavar="COLUMN", help="Keep this column only as a note. Repeatable.")]
 TargetAccuracy = Annotated[float, typer.Option(help="The expected accuracy at which the labels are enough.")]
+TargetError = Annotated[
+    list[str] | None,
+    typer.Option(metavar="[NAME=]ERROR", help="The expected error of amounts that is good enough, in their unit."),
+]
 MethodName = Annotated[str, typer.Option(help="How rows are picked and classified.")]
 Seed = Annotated[int, typer.Option(min=0, help="The same data, seed and answers give the same result.")]
 
@@ -93,6 +116,21 @@ def by_name(values: list[str], flag: str) -> dict[str, str] | str | None:
     if len(named) < len(values) or (None in named and len(named) > 1):
         raise typer.BadParameter(f"Give {flag} once for each analyte, as NAME=AMOUNT.")
     return named.get(None, named or None)
+
+
+def target_errors(values: list[str] | None) -> float | dict[str, float] | None:
+    """The numbers of a ``TargetError``."""
+    given = by_name([value.replace(",", ".") for value in values or ()], "--target-error")
+    try:
+        return (
+            {name: float(text) for name, text in given.items()}
+            if isinstance(given, dict)
+            else float(given)
+            if given
+            else None
+        )
+    except ValueError:
+        raise typer.BadParameter("--target-error takes a number, in the unit of the amounts.") from None
 
 
 def counted(names: list[str], progress: Progress | None) -> Iterator[str]:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import typer
 
 if TYPE_CHECKING:
-    from driftnose.project import ReferenceCheck, Result
+    from driftnose.project import Result
 
 COMMANDS = {
     "add": "add {project} FILE",
@@ -69,28 +69,6 @@ def show_result(*results: Result) -> None:
         show(result.verdict, bold=True)
         for finding in result.findings:
             show(finding, "  - ")
-
-
-def show_reference(check: ReferenceCheck) -> None:
-    """Print the roles of the reference's columns, its classes, and what its check found."""
-    from driftnose.messages import listing, percent
-
-    def named(role: str) -> list[str]:
-        return [column.name for column in check.columns if column.role == role]
-
-    show(f"Features ({len(named('feature')):,}): {listing(named('feature'), 16)}", "  ")
-    show(f"Label: {listing(named('label'))}", "  ")
-    show(f"Id: {listing(named('id')) or 'none, so rows go by their numbers, from 1'}", "  ")
-    show(f"Notes, not used to classify: {listing(named('note'), 30) or 'none'}", "  ")
-    doubtful = [column for column in check.columns if column.doubtful]
-    for role, reason in dict.fromkeys((column.role, column.reason) for column in doubtful):
-        names = [column.name for column in doubtful if (column.role, column.reason) == (role, reason)]
-        show(f"{listing(names, 10)}: {'each' if names[1:] else 'it'} {reason}, and is taken as a {role}.", "  - ")
-    if doubtful:
-        show("To overrule that, delete the project and run init again with --feature COLUMN or --note COLUMN.", "  ")
-    scores = ([c.label, f"{c.rows:,}", "" if c.accuracy is None else percent(c.accuracy)] for c in check.classes)
-    show_table(["class", "rows", "accuracy"], scores)
-    show_result(check)
 
 
 def show_next(result: Result, project: Path, batch: str | None = None, command: str | None = None) -> None:

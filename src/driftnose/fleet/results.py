@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from driftnose.messages import count, listing
 from driftnose.project import Added, Questions, Removed, Result, Step, Told
-from driftnose.project.results.steps import left_out
+from driftnose.project.results.intake import left_out
 
 T = TypeVar("T")
 

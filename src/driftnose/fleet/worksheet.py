@@ -11,7 +11,6 @@ from driftnose.fleet.names import device_key
 from driftnose.project import Project, Questions, worksheet_columns
 from driftnose.project.labelling.matching import BLANKS
 from driftnose.project.labelling.worksheet import KEY, find_columns
-from driftnose.project.outputs import SHEET_SUFFIXES
 from driftnose.project.spelling import label_key
 from driftnose.readers import Table, name_key, read_table
 from driftnose.readers.tables.table import file_hash
@@ -51,7 +50,7 @@ def check_output(folder: Folder, path: Path, inputs: Iterable[files.StrPath | No
     if file_hash(path) in hashes:
         raise InputError(f"{path} holds measurements that were added to the fleet. Choose another name.")
     try:
-        if path.suffix.lower() in SHEET_SUFFIXES:
+        if path.suffix.lower() in (".csv", ".tsv", ".txt", ".xlsx"):
             _check_told(folder, read_table(path))
     except DriftnoseError as error:
         raise InputError(

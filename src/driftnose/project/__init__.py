@@ -3,7 +3,6 @@
 from driftnose.project.analysis.batch import Analysis, Proposal
 from driftnose.project.analysis.history import BatchHistory
 from driftnose.project.analysis.learning import Point
-from driftnose.project.analysis.reference import ReferenceCheck
 from driftnose.project.analysis.snapshot import Snapshot
 from driftnose.project.intake.measurements import read_measurements
 from driftnose.project.labelling.guards import ConflictError
@@ -12,12 +11,13 @@ from driftnose.project.labelling.worksheet import standards_columns, worksheet_c
 from driftnose.project.project import Project
 from driftnose.project.results.answers import Change, Told
 from driftnose.project.results.audits import AuditEnded, AuditScore
+from driftnose.project.results.intake import Added, Removed
 from driftnose.project.results.messages import Result, Step, accuracy_text, amount_text
 from driftnose.project.results.predictions import Predictions
 from driftnose.project.results.questions import Question, Questions, Standard, Standards
 from driftnose.project.results.record import Alike, Explanation, Issued, Sample, Stage
+from driftnose.project.results.reference import ReferenceCheck
 from driftnose.project.results.status import AmountStatus, Status
-from driftnose.project.results.steps import Added, Removed
 from driftnose.project.storage.database import FORMAT_VERSION, ProjectError
 from driftnose.project.storage.issued import Issue
 from driftnose.project.storage.ledger import Action, Answer, Ledger

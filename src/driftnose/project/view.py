@@ -11,7 +11,6 @@ from driftnose.drift import DriftCheck
 from driftnose.project.analysis import life, predictions
 from driftnose.project.analysis.history import BatchHistory, Progress, read_history
 from driftnose.project.analysis.learning import Point, amount_fits
-from driftnose.project.analysis.reference import ReferenceCheck, check_reference
 from driftnose.project.analysis.snapshot import Snapshot
 from driftnose.project.labelling.samples import find_rows
 from driftnose.project.results.record import Sample, Stage
@@ -95,12 +94,6 @@ class ProjectView:
         """A batch's open questions, answers and skips, by position in ``rows``."""
         with self._session.read() as store:
             return store.ledger(store.batch(batch).number)
-
-    def check_reference(self) -> ReferenceCheck:
-        """Cross-validated accuracy for each class, classes too small or too alike, and faulty features."""
-        with self._session.read() as store:
-            facts = store.rows(REFERENCE), store.settings(), store.inputs(REFERENCE)[-1]
-        return check_reference(*facts)
 
     def status(self, batch: str | None = None) -> Status:
         """Whether a batch has drifted, what to expect of its model, and what to do next."""

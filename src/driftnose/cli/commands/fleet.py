@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from driftnose.cli.fleet_text import exit_if_failed, finish, show_questions, show_status
+from driftnose.cli.intake_text import show_reference
 from driftnose.cli.jobs import Scheduler, Workers
 from driftnose.cli.options import (
     NEEDS_ATTENTION,
@@ -32,7 +33,7 @@ from driftnose.cli.options import (
     working,
 )
 from driftnose.cli.refusals import Command
-from driftnose.cli.text import quoted, show, show_json, show_next, show_reference
+from driftnose.cli.text import quoted, show, show_json, show_next
 
 if TYPE_CHECKING:
     from driftnose.fleet import Fleet

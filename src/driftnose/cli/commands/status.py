@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import asdict
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -69,12 +68,3 @@ def target(
     )
     show_result(result)
     return show_next(result, path)
-
-
-def dump(
-    path: ProjectFile, output: Annotated[Path, typer.Option("--output", "-o", help="A new or empty folder.")]
-) -> None:
-    """Write all that the project holds as CSV files."""
-    with opened(path, "Writing") as project:
-        written = project.dump(output)
-    show(f"Wrote {len(written):,} CSV files to {output}. history.csv has every question, answer and correction.")

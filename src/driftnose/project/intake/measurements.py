@@ -1,75 +1,40 @@
-"""A user's table, turned into rows that a project can hold."""
+"""Later measurements, read as the reference was."""
 
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from os import PathLike
-from pathlib import PurePath
 from typing import Any
 
-import numpy as np
 import polars as pl
 
+from driftnose.arrays import Floats
 from driftnose.errors import InputError
 from driftnose.messages import listing
-from driftnose.project.labelling.matching import one_spelling
-from driftnose.project.storage.records import Rows, Settings, Unreadable
-from driftnose.readers import Table, name_key, read_recordings, read_table
-from driftnose.readers.columns.names import feature_names
+from driftnose.project.intake.hints import unused_columns
+from driftnose.project.intake.rows import Intake, Layout, take_rows
+from driftnose.project.labelling.amounts import same_unit
+from driftnose.project.labelling.predicted import predicted_columns
+from driftnose.project.storage.records import Settings
+from driftnose.readers import ReadingOptions, Table, name_key, read_table
+from driftnose.readers.acquisition import ACQUISITION
 from driftnose.readers.columns.roles import find_id
 
-Source = Table | str | PathLike[str]
-
-
-@dataclass(frozen=True, eq=False)
-class Intake:
-    """The usable rows of a table. ``place`` says where in the file one of them stands."""
-
-    rows: Rows
-    source: str
-    sha256: str
-    remarks: tuple[str, ...]
-    place: Callable[[int], str]
-
-    @property
-    def stem(self) -> str:
-        """The file's name without its extension."""
-        name = PurePath(self.source)
-        return name.stem if name.suffix[1:].isalpha() else name.name
+Source = Table | str | PathLike[str] | pl.DataFrame | Mapping[str, Any] | Floats  # or a frame of pandas
 
 
 def as_table(source: Source, *, folder_labels: bool = False) -> Table:
-    """Open a path with the default options. A table is passed through."""
-    return source if isinstance(source, Table) else read_table(source, folder_labels=folder_labels)
+    """Open a path or a frame with the default options. A table is passed through."""
+    return read_table(source, folder_labels=folder_labels)
 
 
-def read_measurements(source: Source, settings: Settings, sheet: str | None = None, **options: Any) -> Table:
-    """Open later measurements, with the options of ``read_table``.
+def read_measurements(
+    source: Source, settings: Settings, options: ReadingOptions | None = None, **more: Any
+) -> Table:
+    """Open later measurements, with the arguments of ``read_table``.
 
-    A lone CSV is a recording if its columns are the sensors that the project's features were computed from.
+    What was measured in another way than the reference is converted where that is exact, and otherwise refused.
     """
-    if isinstance(source, Table):
-        return source
-    table = read_table(source, sheet=sheet, **options)
-    if not table.find(settings.features[0]) and not set(feature_names(table.columns)).isdisjoint(settings.features):
-        return read_recordings(source, **options)
-    return table
-
-
-def take_reference(table: Table, settings: Settings, notes: Sequence[str]) -> Intake:
-    """The reference's rows, with one spelling for each class. Rows without a label are left out."""
-    intake = _take(table, settings.features, settings.id, settings.label, notes, labelled=True)
-    spellings = one_spelling(intake.rows.labels)
-    if len(set(spellings.values())) < 2:
-        raise InputError(
-            f"Column {settings.label!r} of {table.name} holds only one class, and at least two are needed."
-        )
-    merged = [f"{cell!r} as {label!r}" for cell, label in spellings.items() if cell != label]
-    return replace(
-        intake,
-        rows=replace(intake.rows, labels=intake.rows.labels.replace_strict(spellings)),
-        remarks=intake.remarks + (f"Read the label {listing(merged)}.",) * bool(merged),
-    )
+    return read_table(source, options, like=settings.acquisition, **more)
 
 
 def take_batch(
@@ -80,74 +45,68 @@ def take_batch(
     *,
     labels: bool,
     distinct: bool = True,
+    group: str | None = None,
+    classes: tuple[str, ...] = (),
 ) -> Intake:
     """A later table's rows, with the features in the reference's order. Its other columns are notes.
 
-    ``id`` and ``label`` name those columns where they differ from the reference's. Ids must be ``distinct`` in rows
-    that will be stored.
+    ``id``, ``label`` and ``group`` name those columns where they differ from the reference's. Labels and amounts are
+    read if ``labels`` is true. Ids must be ``distinct`` in rows that will be stored. The intake has a hint if an
+    unused column names the ``classes``.
     """
     features = [table.find(name) or name for name in settings.features]
-    known = {name_key(column.name) for column in settings.columns} | {"folder"}
-    id = table.column(id) if id else settings.id and table.find(settings.id)
-    id = id or find_id(table, [column for column in table.columns if name_key(column) not in known])
-    label = table.column(label) if label else table.find(settings.label) or table.find("label")
-    label = None if label in features or label == id else label
-    used = {*features, id, label}
-    notes = [column for column in table.columns if column not in used]
-    intake = _take(table, features, id, label if labels else None, notes, distinct=distinct)
-    remarks = list(intake.remarks)
+    id, group = naming_columns(table, settings, id, group)
+    if label and not settings.label:
+        raise InputError(f"The project has amounts and no classes, so it cannot take the labels in {label!r}.")
+    label = table.column(label) if label else settings.label and (table.find(settings.label) or table.find("label"))
+    label = None if label in (*features, id) else label
+    amounts = {name: (table.find(name), unit) for name, unit in zip(settings.amounts, settings.units, strict=True)}
+    answers, predicted = {label, *(column for column, _ in amounts.values())}, predicted_columns(table, settings)
+    notes = [column for column in table.columns if column not in {*features, id, group, *answers, *predicted, ACQUISITION}]
+    layout = Layout(features, id, None, notes, group, settings.group_from)
+    if labels:
+        amounts = {name: (None if column in predicted else column, unit) for name, (column, unit) in amounts.items()}
+        layout = replace(layout, label=None if label in predicted else label, amounts=amounts)
+        _check_units(table, layout)
+    intake, remarks = take_rows(table, layout, distinct=distinct), []
+    if labels and (ignored := [column for column in predicted if column in answers]):
+        remarks.append(
+            f"{listing(map(repr, ignored))} holds the model's own predictions, which are not answers. "
+            "Give what the laboratory found with tell."
+        )
     if settings.id and not id:
-        remarks.append(f"{table.name} has no column {settings.id!r}, so its rows go by their numbers, from 1.")
+        remarks.append(f"{table.name} has no ids in a column {settings.id!r}, so its rows go by their numbers, from 1.")
     elif id and name_key(id) != name_key(settings.id or ""):
         remarks.append(f"Its rows go by the column {id!r}.")
-    if extra := [note for note in notes if name_key(note) not in known]:
+    if settings.group and not group:
+        remarks.append(f"{table.name} has no column {settings.group!r}, so each row counts as a sample.")
+    if extra := _unknown(notes, settings):
         remarks.append(f"Not in the reference, so taken as notes: {listing(extra)}.")
-    return replace(intake, remarks=tuple(remarks))
+    hints = unused_columns(table, intake.rows, extra, classes if labels and not predicted else ()) if distinct else ()
+    return replace(intake.remarking(*remarks), hints=hints)
 
 
-def _take(
-    table: Table,
-    features: Sequence[str],
-    id: str | None,
-    label: str | None,
-    notes: Sequence[str],
-    *,
-    labelled: bool = False,
-    distinct: bool = True,
-) -> Intake:
-    with ThreadPoolExecutor(1) as pool:  # hashing a large file takes about as long as parsing it
-        sha256 = pool.submit(lambda: table.sha256)
-        cells = table.extract(features, text=[id, label, *notes])
-    X, good = cells.X, cells.good.copy()
-    if not len(X):
-        raise InputError(f"{table.name} has no rows.")
-    ids = cells.text[id] if id else pl.int_range(1, len(X) + 1, eager=True).cast(pl.String)
-    labels = cells.text[label] if label else pl.repeat("", len(X), eager=True)
-    causes = {fault.row: str(fault) for fault in reversed(cells.faults)}
-    missing = {"id": (ids == "").to_numpy()} if distinct else {}
-    if labelled and (labels == "").all():
-        hint = (
-            "Put the recordings of each class in a subfolder." if table.path.is_dir() else "Name another with --label."
-        )
-        raise InputError(f"A reference needs labels, and the column {label!r} of {table.name} is empty. {hint}")
-    if labelled:
-        missing["label"] = labels.is_in([cell for cell, name in one_spelling(labels).items() if not name]).to_numpy()
-    for what, absent in missing.items():
-        causes |= {row: f"{cells.place(row)} has no {what}." for row in np.flatnonzero(absent & good).tolist()}
-        good &= ~absent
-    if not good.any():
-        raise InputError(f"No row of {table.name} can be used. The first: {causes[0]}")
-    unreadable = tuple(Unreadable(row, ids[row], causes[row]) for row in np.flatnonzero(~good).tolist())
-    kept, text = np.flatnonzero(good), pl.DataFrame([cells.text[note] for note in notes])
-    if unreadable:
-        X, ids, labels, text = X[kept], ids[kept], labels[kept], text[kept] if notes else text
-    if id and distinct and ids.n_unique() < len(ids):
-        repeated = ids.filter(ids.is_duplicated())[0]
-        first, second = (cells.place(kept[row]) for row in (ids == repeated).arg_true()[:2])
-        raise InputError(
-            f"{second}: the id {repeated!r} was already used ({first}). Each row needs its own: "
-            "number the repeated measurements of a sample, or name another column with --id."
-        )
-    X.flags.writeable = False
-    rows = Rows(X, ids, labels, text, unreadable)
-    return Intake(rows, table.name, sha256.result(), tuple(cells.remarks), lambda row: cells.place(kept[row]))
+def naming_columns(
+    table: Table, settings: Settings, id: str | None = None, group: str | None = None
+) -> tuple[str | None, str | None]:
+    """A later table's columns of ids and of samples' names: those given, the reference's, or else its format's own."""
+    declined = settings.group_from or any(c.name == table.group and c.role == "note" for c in settings.columns)
+    group = table.column(group) if group else settings.group and table.find(settings.group)
+    group = group or (None if declined else table.group)
+    id = table.column(id) if id else settings.id and table.find(settings.id)
+    id = id or find_id(table, _unknown(table.columns, settings))
+    return None if id == group else id, group
+
+
+def _unknown(columns: Sequence[str], settings: Settings) -> list[str]:
+    """The columns that the reference did not have."""
+    known = {name_key(column.name) for column in settings.columns} | {"folder"}
+    return [column for column in columns if name_key(column) not in known]
+
+
+def _check_units(table: Table, layout: Layout) -> None:
+    for column, unit in layout.amounts.values():
+        if column and unit and not same_unit(stated := table.units.get(column, unit), unit):
+            raise InputError(
+                f"{table.name} has {column!r} in {stated}, and the reference in {unit}. Give it in the reference's unit."
+            )

@@ -1,64 +1,83 @@
-"""Recognising measurements that a project already holds, in whatever order and format they come again."""
+"""Recognising measurements that a project already holds, in whatever company, order and format they come again."""
 
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from driftnose.arrays import Bools, Floats, Ints
+from driftnose.arrays import Floats, Ints
+from driftnose.project.intake.pairing import ABSENT, pair_rows
+from driftnose.project.intake.rows import Intake
 from driftnose.project.storage import blocks
-from driftnose.project.storage.records import Rows
-from driftnose.project.storage.store import REFERENCE, Store
+from driftnose.project.storage.marks import ROUNDING, row_marks, write_marks
+from driftnose.project.storage.store import Store
 
-ROUNDING = 1e-9  # a spreadsheet keeps ten digits or more, and a quartz sensor's signal lies in the eighth
+FRUITLESS = 4  # inputs that are read in vain before the search ends: a coarse instrument's all share some rows
+_AROUND = 100  # times the rounding, within which marks are counted to see how many meet by chance
 
 
-class Repeat(NamedTuple):
-    """A batch that holds some of a file's rows. If it holds them all, ``positions`` says where each stands in it."""
+class Repeats(NamedTuple):
+    """For each row of a file, the batch that holds it and its position there, or ``ABSENT``."""
 
+    batches: Ints
+    positions: Ints
+
+
+class _Input(NamedTuple):
+    number: int
     batch: int
-    positions: Ints | None
+    start: int
+    rows: int
+    sha256: str
 
 
-def find_repeat(store: Store, rows: Rows) -> Repeat | None:
-    """The batch with an input of just these rows, or else the newest whose input begins with one of them.
-
-    Only the first row of each stored input is read, unless the file has it too.
-    """
-    X, found = rows.X, None
-    leading = np.ascontiguousarray(X[:, 0])
-    for number, batch, size, block in store.db.execute(
-        "SELECT number, batch, rows, blocks.rowid FROM inputs JOIN blocks ON input = number "
-        "WHERE start = 0 AND batch != ? ORDER BY number",
-        (REFERENCE,),
-    ).fetchall():
-        first = blocks.first_row(store.db, block, X.shape[1])
-        if not _close(X[_close(leading, first[0])], first).all(axis=1).any():
-            continue
-        found = Repeat(batch, None)
-        if size != len(X):
-            continue
-        stored = np.empty(X.shape, "<f8")
-        blocks.read_readings(store.db, number, stored)
-        if (positions := _pairing(X, stored)) is None:
-            continue
-        query = "SELECT total(rows) FROM inputs WHERE batch = ? AND number < ?"
-        positions += int(store.db.execute(query, (batch, number)).fetchone()[0])
-        # An instrument that has failed gives the same row day after day, and only the ids tell the days apart.
-        if np.ptp(X, axis=0).any() or blocks.read_texts(store.db, batch, ["id"])["id"][positions].equals(rows.ids):
-            return Repeat(batch, positions)
+def find_repeats(store: Store, intake: Intake, suspects: Collection[int]) -> Repeats:
+    """Look in the inputs whose marks meet the file's, the likeliest first, and in all of the batches ``suspects``."""
+    rows, ranked = intake.rows, []
+    marks, width = np.sort(row_marks(rows.X)), rows.X.shape[1]
+    for input, stored_marks in _inputs(store, width):
+        if (share := _shared(marks, stored_marks)) or input.batch in suspects:
+            ranked.append((input.sha256 == intake.sha256, input.batch in suspects, share, input))
+    found, fruitless = Repeats(np.full(len(rows.X), ABSENT), np.full(len(rows.X), ABSENT)), 0
+    for _, suspect, _, input in sorted(ranked, reverse=True):
+        if fruitless >= FRUITLESS or (found.batches != ABSENT).all():
+            break
+        stored_ids = blocks.read_texts(store.db, input.number, ["id"])["id"]
+        positions = pair_rows(rows.X, rows.ids, _readings(store, input, width), stored_ids)
+        new = (positions != ABSENT) & (found.batches == ABSENT)
+        found.batches[new], found.positions[new] = input.batch, input.start + positions[new]
+        fruitless += not (suspect or new.any())
     return found
 
 
-def _close(a: Floats, b: Floats) -> Bools:
-    return np.isclose(a, b, rtol=ROUNDING, atol=0)
+def _inputs(store: Store, width: int) -> Iterator[tuple[_Input, Floats]]:
+    """Each stored input with its marks, which are made now if it has none."""
+    query = (
+        "SELECT number, batch, sum(rows) OVER (PARTITION BY batch ORDER BY number) - rows, rows, sha256 "
+        "FROM inputs WHERE removed IS NULL AND rows > 0"
+    )
+    for input in map(_Input._make, store.db.execute(query).fetchall()):
+        (data,) = store.db.execute("SELECT marks FROM marks WHERE input = ?", (input.number,)).fetchone() or [None]
+        if isinstance(data, bytes) and len(data) == 8 * input.rows:
+            yield input, np.frombuffer(data, "<f8")
+        else:
+            yield input, write_marks(store.db, input.number, _readings(store, input, width))
 
 
-def _pairing(X: Floats, stored: Floats) -> Ints | None:
-    """For each row of ``X`` the position of its equal in ``stored``, or None unless all pair off."""
-    sizes = np.maximum(X.max(axis=0), -X.min(axis=0))
-    direction = np.random.default_rng(0).normal(size=X.shape[1]) / np.where(sizes > 1e-300, sizes, 1)
-    ours, theirs = (np.einsum("ij,j->i", rows, direction).argsort(kind="stable") for rows in (X, stored))
-    for positions in (np.arange(len(X)), theirs[ours.argsort()]):
-        if all(_close(X[at : at + 1024], stored[positions[at : at + 1024]]).all() for at in range(0, len(X), 1024)):
-            return positions
-    return None
+def _readings(store: Store, input: _Input, width: int) -> Floats:
+    X = np.empty((input.rows, width), "<f8")
+    blocks.read_readings(store.db, input.number, X)
+    return X
+
+
+def _shared(first: Floats, second: Floats) -> float:
+    """The share of the fewer of two sets of sorted marks that the other has, or 0 if chance explains those."""
+    few, many = sorted([first, second], key=len)
+    above = many.searchsorted(few)
+    gaps = np.minimum(np.abs(many.take(above, mode="clip") - few), np.abs(many.take(above - 1, mode="clip") - few))
+    gaps = gaps[gaps <= _AROUND * ROUNDING]
+    if not len(gaps):
+        return 0.0
+    near = np.count_nonzero(gaps <= ROUNDING)
+    by_chance = (len(gaps) - near) / _AROUND
+    return near / len(few) if near > by_chance + 4 * by_chance**0.5 or not gaps.all() else 0.0

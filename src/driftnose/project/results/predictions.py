@@ -6,8 +6,8 @@ import polars as pl
 
 from driftnose.drift import DriftCheck
 from driftnose.messages import count, listing
+from driftnose.project.results.intake import left_out
 from driftnose.project.results.messages import Result, Step
-from driftnose.project.results.steps import left_out
 from driftnose.project.storage.records import Unreadable
 
 

@@ -11,12 +11,12 @@ import numpy as np
 import polars as pl
 
 from driftnose.arrays import Floats
+from driftnose.project.storage.marks import write_marks
 from driftnose.project.storage.records import Rows, Unreadable
 
 BLOCK_BYTES = 2_000_000
 NOTE = "note:"  # keeps a note called "id" or "label" apart from the real one
 AMOUNT, AMOUNT_TEXT = "amount:", "amount text:"
-_STORED = "batch = ? AND removed IS NULL AND rows > 0"
 
 
 def checksum(X: Floats) -> int:
@@ -38,6 +38,7 @@ def contents(rows: Rows, checksum: int) -> str:
 def write_rows(db: sqlite3.Connection, input: int, rows: Rows) -> None:
     """Store the rows of one input file."""
     db.executemany("INSERT INTO blocks VALUES (?, ?, ?)", ((input, *block) for block in _blocks(rows.X)))
+    write_marks(db, input, rows.X)
     columns = {"id": rows.ids, "label": rows.labels} | ({} if rows.groups is None else {"group": rows.groups})
     columns |= {NOTE + column.name: column for column in rows.notes}
     columns |= {f"{AMOUNT_TEXT}{at}": texts for at, texts in enumerate(rows.amount_texts)}
@@ -63,15 +64,10 @@ def read_readings(db: sqlite3.Connection, input: int, X: Floats) -> None:
         raise sqlite3.DatabaseError("stored readings fail their checksum")
 
 
-def first_row(db: sqlite3.Connection, block: int, width: int) -> Floats:
-    """The first readings of the block with this rowid, unchecked, without reading the rest."""
-    with db.blobopen("blocks", "readings", block, readonly=True) as blob:
-        return np.frombuffer(blob.read(8 * width).ljust(8 * width, b"\0"), "<f8")
-
-
 def read_rows(db: sqlite3.Connection, batch: int, width: int) -> Rows:
     """All the rows of a batch, one input after another."""
-    inputs = db.execute(f"SELECT number, rows, unreadable FROM inputs WHERE {_STORED} ORDER BY number", (batch,))
+    query = "SELECT number, rows, unreadable FROM inputs WHERE batch = ? AND removed IS NULL AND rows ORDER BY number"
+    inputs = db.execute(query, (batch,))
     numbers, sizes, faults = zip(*inputs, strict=True)
     X, start = np.empty((sum(sizes), width), "<f8"), 0
     unreadable: list[Unreadable] = []
@@ -81,7 +77,7 @@ def read_rows(db: sqlite3.Connection, batch: int, width: int) -> Rows:
         unreadable += [Unreadable(before + position, *rest) for position, *rest in json.loads(found)]
         start += size
     X.flags.writeable = False
-    texts = read_texts(db, batch)
+    texts = pl.concat([read_texts(db, number) for number in numbers], how="diagonal")
 
     def named(prefix: str) -> pl.DataFrame:
         return pl.DataFrame({c.name.removeprefix(prefix): c for c in texts if c.name.startswith(prefix)})
@@ -92,17 +88,12 @@ def read_rows(db: sqlite3.Connection, batch: int, width: int) -> Rows:
     return Rows(X, texts["id"], texts["label"], notes, tuple(unreadable), groups, amounts, amount_texts)
 
 
-def read_texts(db: sqlite3.Connection, batch: int, columns: list[str] | None = None) -> pl.DataFrame:
-    """All that a batch stores beside its readings, or some of those columns. What one input lacks is null."""
-    frames = []
-    for expected, data in db.execute(
-        f"SELECT texts.checksum, parquet FROM inputs LEFT JOIN texts ON input = number WHERE {_STORED} ORDER BY number",
-        (batch,),
-    ):
-        if not isinstance(data, bytes) or zlib.crc32(data) != expected:
-            raise sqlite3.DatabaseError("stored ids and notes fail their checksum")
-        frames.append(pl.read_parquet(data, columns=columns))
-    return frames[0] if len(frames) == 1 else pl.concat(frames, how="diagonal")
+def read_texts(db: sqlite3.Connection, input: int, columns: list[str] | None = None) -> pl.DataFrame:
+    """All that an input stores beside its readings, or some of those columns."""
+    expected, data = db.execute("SELECT checksum, parquet FROM texts WHERE input = ?", (input,)).fetchone() or (0, None)
+    if not isinstance(data, bytes) or zlib.crc32(data) != expected:
+        raise sqlite3.DatabaseError("stored ids and notes fail their checksum")
+    return pl.read_parquet(data, columns=columns)
 
 
 def _blocks(X: Floats) -> Iterator[tuple[int, memoryview]]:

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from driftnose.arrays import Floats, Ints
-from driftnose.readers import Column
+from driftnose.readers import Acquisition, Column
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,8 @@ class Settings:
         One an analyte: its column, its unit or "", and the expected error that is good enough, or None.
     version : str
         Of the driftnose that made the file.
+    acquisition : Acquisition
+        How the reference was measured, and by which definitions its features were computed.
     """
 
     features: tuple[str, ...]
@@ -37,6 +39,7 @@ class Settings:
     seed: int
     target_accuracy: float
     version: str
+    acquisition: Acquisition = field(hash=False)
     group: str | None = None
     group_from: str | None = None
     amounts: tuple[str, ...] = ()
@@ -153,6 +156,15 @@ class Rows:
             return np.arange(len(self.X))
         numbered = self.groups.alias("group").to_frame().with_row_index()
         return numbered.select(pl.col("index").first().over("group")).to_series().to_numpy().astype(np.intp)
+
+    def take(self, rows: Ints) -> Rows:
+        """Some of the rows, without the list of unreadable ones."""
+        X, notes = self.X[rows], self.notes[rows] if self.notes.width else self.notes
+        X.flags.writeable = False
+        groups = None if self.groups is None else self.groups[rows]
+        amounts = None if self.amounts is None else self.amounts[rows]
+        texts = tuple(texts[rows] for texts in self.amount_texts)
+        return Rows(X, self.ids[rows], self.labels[rows], notes, (), groups, amounts, texts)
 
     def without_answers(self) -> Rows:
         """The rows as a batch stores them."""

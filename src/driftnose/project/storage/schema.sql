@@ -42,6 +42,11 @@ CREATE TABLE IF NOT EXISTS texts (
     parquet BLOB NOT NULL           -- the ids, groups and notes, and the reference's labels and amounts
 );
 
+CREATE TABLE IF NOT EXISTS marks (
+    input INTEGER PRIMARY KEY REFERENCES inputs,
+    marks BLOB NOT NULL             -- derived: a float64 for each row, sorted, by which rows that come again are found
+);
+
 CREATE TABLE IF NOT EXISTS events (
     number INTEGER PRIMARY KEY,
     time TEXT NOT NULL,

@@ -13,7 +13,7 @@ from driftnose.project.spelling import label_key, nearest
 from driftnose.project.storage import blocks
 from driftnose.project.storage.ledger import Action, Entry, Ledger
 from driftnose.project.storage.records import Batch, Event, Input, Rows, Settings, Unreadable
-from driftnose.readers import Column
+from driftnose.readers import Acquisition, Column
 
 REFERENCE = 0  # the reference is stored like a batch, under this number
 
@@ -31,13 +31,16 @@ class Store:
         try:
             found |= {name: tuple(value) for name, value in found.items() if isinstance(value, list)}
             found["columns"] = tuple(Column(**column) for column in found["columns"])
+            stated = found.get("acquisition")  # format 1 kept none, and knew only the first features' definitions
+            found["acquisition"] = Acquisition.from_json(stated) if stated else Acquisition(found["features"], version=1)
             return Settings(**found)
         except (KeyError, TypeError) as error:
             raise sqlite3.DatabaseError("its settings are incomplete") from error
 
     def write_settings(self, settings: Settings) -> None:
         """Store or replace the settings."""
-        values = ((name, json.dumps(value)) for name, value in asdict(settings).items())
+        plain = asdict(settings) | {"acquisition": settings.acquisition.to_json()}
+        values = ((name, json.dumps(value)) for name, value in plain.items())
         self.db.executemany("INSERT OR REPLACE INTO settings VALUES (?, ?)", values)
 
     def set_target_accuracy(self, accuracy: float) -> None:
@@ -194,7 +197,7 @@ class Store:
         self.db.executemany("INSERT OR IGNORE INTO classes (label) VALUES (?)", zip(labels))
 
     def _delete_rows(self, inputs: list[int]) -> None:
-        for table in ("blocks", "texts"):
+        for table in ("blocks", "texts", "marks"):
             self.db.executemany(f"DELETE FROM {table} WHERE input = ?", zip(inputs))
         self.db.executemany("UPDATE inputs SET removed = ? WHERE number = ?", ((self.now, n) for n in inputs))
 
