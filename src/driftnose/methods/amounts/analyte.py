@@ -1,6 +1,6 @@
 """One analyte's fit to a batch's answers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -8,24 +8,29 @@ import numpy as np
 from driftnose.arrays import Floats, Ints
 from driftnose.methods.amounts.calibration import Calibration
 from driftnose.methods.amounts.constants import Constants
-from driftnose.methods.amounts.memory import AmountMemory
-from driftnose.methods.amounts.posterior import Points, Posterior
+from driftnose.methods.amounts.memory import AmountMemory, class_centre
+from driftnose.methods.amounts.posterior import Posterior
 from driftnose.methods.amounts.prior import Prior
 from driftnose.methods.amounts.regressor import AnalyteRegressor, by_class
 
 AMBIENT_MARGIN = 0.25  # of the calibrated range of an ambient column, within which a row is not flagged
-LEVEL_MARGIN = 0.02  # the same for amounts, beside two standard deviations of noise
+LEVEL_MARGIN = 0.02  # the same for amounts, beside two standard deviations of noise, up to MOST_NOISE
+MOST_NOISE = 0.1
+FURTHEST = 10  # no amount is given above this many times the largest known
+AGEING = 0.02  # the staleness that an answer gains with each batch
+DRIFT_AGEING = 2.0  # and with as much drift again as there has been since the reference
 _SHARES = (np.arange(32) + 0.5) / 32
 LOGISTIC_QUANTILES = np.log(_SHARES / (1 - _SHARES))
 
 
 @dataclass(frozen=True)
 class AnalyteFit:
-    """``known`` is a memory whose answers include this batch's, with an age of 0. ``centres`` are the batch's."""
+    """``known`` includes this batch's answers. ``X`` is a pool of its rows, with class probabilities ``P``."""
 
     analyte: int
     known: AmountMemory
-    centres: Floats
+    X: Floats
+    P: Floats
     calibration: Calibration
     prior: Prior
     constants: Constants
@@ -34,56 +39,49 @@ class AnalyteFit:
     def posterior(self) -> Posterior:
         """The correction that the answers give."""
         known, rows = self.known, self._answered
-        classes = known.told_classes[rows]
-        levels, effects = self.prior.effects(self.prior.basis.standardise(known.told_X[rows]), classes)
-        residuals = self.calibration.scale(known.told_amounts[rows, self.analyte]) - levels
-        return Posterior(self.prior, Points(effects, classes, self._staleness()), residuals, self.constants)
+        X, classes, amounts = known.told_X[rows], known.told_classes[rows], known.told_amounts[rows, self.analyte]
+        return Posterior(self.prior, X, classes, self.calibration.scale(amounts), self._staleness(), self.constants)
 
     @cached_property
     def regressor(self) -> AnalyteRegressor:
         """The predictor."""
-        known, basis, posterior, scale = self.known, self.prior.basis, self.posterior, self.calibration.scale
-        amounts = np.r_[known.amounts, known.told_amounts][:, self.analyte]
-        levels = scale(amounts[np.isfinite(amounts)])
-        calibrated = np.tile([np.inf, -np.inf], (len(posterior.noise), 1))
-        for code, rows in by_class(np.r_[known.classes, known.told_classes][np.isfinite(amounts)]):
-            margin = LEVEL_MARGIN * np.ptp(levels[rows]) + 2 * np.sqrt(min(posterior.noise[code], 0.01))
+        known, basis, posterior = self.known, self.prior.basis, self.posterior
+        amounts = np.append(known.amounts[:, self.analyte], known.told_amounts[:, self.analyte])
+        scale = replace(self.calibration.scale, most=FURTHEST * float(np.nanmax(np.abs(amounts))) or np.inf)
+        levels, calibrated = scale(amounts[np.isfinite(amounts)]), np.tile([np.inf, -np.inf], (self.P.shape[1], 1))
+        for code, rows in by_class(np.append(known.classes, known.told_classes)[np.isfinite(amounts)]):
+            margin = LEVEL_MARGIN * np.ptp(levels[rows]) + 2 * min(np.sqrt(posterior.noise[code]), MOST_NOISE)
             calibrated[code] = levels[rows].min() - margin, levels[rows].max() + margin
         calibrated[scale.amounts(calibrated[:, 0]) <= scale.least, 0] = -np.inf  # nothing lies below a blank
 
-        V = np.r_[self.calibration.V, basis.readings(known.told_X[self._answered])]
+        V = np.vstack([self.calibration.V, basis.readings(known.told_X[self._answered])])
         ambient, margins = known.ambient[basis.readings.columns], AMBIENT_MARGIN * np.maximum(np.ptp(V, axis=0), 1)
         low = np.where(ambient, np.maximum(V.min(axis=0) - margins, basis.low), basis.low)
         high = np.where(ambient, np.minimum(V.max(axis=0) + margins, basis.high), basis.high)
-        width = self.constants.width
-        roots, noise = width * posterior.roots, width**2 * posterior.noise
+        width, noise_width = posterior.stretch * np.array([self.constants.width, self.constants.noise_width])
+        roots, noise = width * posterior.roots, noise_width**2 * posterior.noise
         return AnalyteRegressor(basis, scale, posterior.weights, roots, noise, calibrated, low, high)
 
-    def expected_error(self, X: Floats, P: Floats) -> float:
-        """The mean absolute error over these rows, in the user's unit."""
-        levels, scales = self.regressor.distribution(self.prior.basis.standardise(X), P)
-        amounts = self.calibration.scale.amounts
+    def expected_error(self) -> float:
+        """The mean absolute error over the pool, in the user's unit."""
+        levels, scales = self.regressor.distribution(self.prior.basis.standardise(self.X), self.P)
+        amounts = self.regressor.scale.amounts
         possible = amounts(levels[:, None] + np.outer(scales, LOGISTIC_QUANTILES))
         return float(np.abs(possible - amounts(levels)[:, None]).mean())
-
-    def points(self, X: Floats, classes: Ints) -> Points:
-        """Rows of this batch, as the process sees them."""
-        return Points(self.prior.effects(self.prior.basis.standardise(X), classes)[1], classes, np.zeros(len(X)))
 
     @cached_property
     def _answered(self) -> Ints:
         return np.flatnonzero(np.isfinite(self.known.told_amounts[:, self.analyte]))
 
     def _staleness(self) -> Floats:
-        """For each answer: the batches since, and the drift since then as a share of all the change expected."""
-        known, readings, constants = self.known, self.calibration.readings, self.constants
+        known, constants = self.known, self.constants
         ages, classes = known.told_ages[self._answered], known.told_classes[self._answered]
-        staleness = constants.ageing * ages.astype(float)
-        for age, code in {(age, code) for age, code in zip(ages.tolist(), classes.tolist(), strict=True) if age}:
-            rows = (ages == age) & (classes == code)
-            then, now = readings(np.array([known.told_centres[self._answered[rows][0]], self.centres[code]]))
-            one = self.calibration.classes.get(code, self.calibration.other)
-            variance = one.drift(now - then, constants.population)[1]
-            effect = variance * np.square(self.prior.basis.slopes[code][~one.ambient]).sum()
-            staleness[rows] += constants.drift_ageing * effect / self.prior.change[code]
+        staleness = AGEING * ages
+        for code, members in by_class(classes) if ages.any() else ():
+            now = class_centre(self.X, self.P.argmax(axis=1), code)
+            for age in set(ages[members].tolist()) - {0}:
+                rows = members & (ages == age)
+                before, after = self.calibration.readings(np.array([known.told_centres[self._answered[rows][0]], now]))
+                since = self.calibration.of_class(code).drift(after - before, constants.population).size
+                staleness[rows] += DRIFT_AGEING * since / (self.prior.drift[code] + constants.visible)
         return staleness

@@ -13,8 +13,21 @@ from driftnose.methods.numerics import TINY
 MAX_COLUMNS = 192
 PENALTIES = np.logspace(-5, 1, 13)
 FEWEST = 4  # samples that can calibrate a class
-SCALE_DOUBT = 3.0  # nats by which each later choice of scales must beat the first, so that a tie gives logarithms
+# By how much a pair of scales (logarithmic readings, power of the amounts) must win, in the logarithm of its error.
+# A power law and a straight line are how sensors work, so they outlast drift better than a pair that merely fits.
+HANDICAPS = {(True, 0): 0, (True, 0.5): 0.3, (True, 1): 0.1, (False, 0): 1, (False, 0.5): 0.15, (False, 1): 0}
+NARROW_HANDICAP = 0.2  # for the logarithm of amounts that span less than a decade
+PLAIN_SHARE = 0.35  # of the loss that is the error in the user's unit; the rest is the Box-Cox likelihood
 DRIFTS = np.logspace(-4, 2, 25)[:, None]  # the variances of drift that are tried, over the readings' own
+
+
+@dataclass(frozen=True)
+class Drift:
+    """The part of a ``shift`` that is drift, with errors of covariance ``root @ root.T``, and its relative variance."""
+
+    shift: Floats
+    root: Floats
+    size: float
 
 
 @dataclass(frozen=True)
@@ -26,7 +39,7 @@ class ClassCalibration:
     centre, covariance, level, cross
         The readings' mean and covariance, the mean level, and its covariance with the readings.
     penalty, residual : float
-        The ridge penalty with the least leave-one-sample-out error, and that error's variance.
+        The ridge penalty with the least leave-one-sample-out error, and that error's variance, robustly.
     count : int
         Samples. It is 0 for a class that borrows the other classes' calibration.
     """
@@ -54,18 +67,11 @@ class ClassCalibration:
         values, axes = np.linalg.eigh(C[~ambient][:, ~ambient] - C[~ambient][:, ambient] @ slopes)
         return precision, slopes, np.maximum(values, 0), axes
 
-    def drift(self, shift: Floats, population: float) -> tuple[Floats, float, Floats]:
+    def drift(self, shift: Floats, population: float) -> Drift:
         """Split a shift of the mean readings into drift and a change of samples, by a Wiener filter.
 
         Other samples and ambient conditions move the mean along the reference's own covariance. Drift moves each
         sensor independently, with a variance that is estimated here.
-
-        Returns
-        -------
-        drift : ndarray of shape (n_columns,)
-        variance : float
-        root : ndarray of shape (n_columns, n_sensors)
-            ``root @ root.T`` is the covariance of the error in ``drift``.
         """
         precision, slopes, values, axes = self._conditional
         weather = shift[self.ambient]
@@ -77,7 +83,7 @@ class ClassCalibration:
         shares = weights @ (tried / (tried + values))
         drift, root = np.zeros(len(shift)), np.zeros((len(shift), len(values)))
         drift[~self.ambient], root[~self.ambient] = axes @ (shares * parts), axes * np.sqrt(shares * values)
-        return drift, float(np.exp(weights @ np.log(tried[:, 0]))), root
+        return Drift(drift, root, float(np.exp(weights @ np.log(DRIFTS[:, 0]))))
 
 
 @dataclass(frozen=True)
@@ -103,22 +109,22 @@ class Calibration:
         scales = tuple(_standardised(scale, amounts, [members[code] for code in varied]) for scale in scales)
         levels = np.column_stack([scale(amounts) for scale in scales])
         columns = _columns(X, levels[:, 0], memory.ambient)
+        rows = np.concatenate([np.flatnonzero(members[code]) for code in varied] or [np.zeros(0, np.intp)])
 
         trials = []
-        for logarithmic in (~memory.ambient, np.zeros_like(memory.ambient)):
-            readings = ReadingScale.of(X, columns, logarithmic)
+        for logarithmic in (True, False):
+            readings = ReadingScale.of(X, columns, logarithmic & ~memory.ambient)
             V = readings(X)
             fits = {code: _leave_one_out(V[members[code]], levels[members[code]], samples[code]) for code in varied}
-            errors = np.vstack([errors for errors, _ in fits.values()] or [np.ones((1, len(scales)))])
-            used = amounts[np.isin(codes, varied)]
             for index, scale in enumerate(scales):
-                loss = len(used) * np.log(np.abs(errors[:, index]).mean() + TINY) - scale.log_slope(used).sum()
-                trials.append((loss + SCALE_DOUBT * bool(trials), readings, V, index, fits))
+                errors = [errors[:, index] for errors, _ in fits.values()]
+                loss = _loss(scale, amounts[rows], np.concatenate(errors)) if varied else 0
+                trials.append((loss + HANDICAPS[logarithmic, scale.power], readings, V, index, fits))
         _, readings, V, index, fits = min(trials, key=lambda trial: trial[0])
 
         level, ambient, classes = levels[:, index], memory.ambient[columns], {}
         for code, (errors, penalties) in fits.items():
-            rows, residual = members[code], float(np.mean(errors[:, index] ** 2))
+            rows, residual = members[code], np.pi / 2 * float(np.abs(errors[:, index]).mean()) ** 2
             classes[code] = _moments(V[rows], level[rows], penalties[index], residual, samples[code].max() + 1, ambient)
         other = _pooled(list(classes.values()), _moments(V, level, 1, 1, 0, ambient))
         for code in members.keys() - classes.keys():
@@ -127,6 +133,19 @@ class Calibration:
             if not amounts[rows].any():  # blanks, such as clean air
                 classes[code] = replace(classes[code], cross=0 * other.cross, residual=0, count=int(rows.sum()))
         return cls(readings, scales[index], V, classes, other)
+
+    def of_class(self, code: int) -> ClassCalibration:
+        """The calibration of any class, whether or not the reference has it."""
+        return self.classes.get(code, self.other)
+
+
+def _loss(scale: AmountScale, amounts: Floats, errors: Floats) -> float:
+    """The logarithm of a mean error, which can be compared between scales."""
+    likelihood = np.log(np.abs(errors).mean() + TINY) - scale.log_slope(amounts).mean()
+    plain = np.log(np.abs(scale.amounts(scale(amounts) - errors) - amounts).mean() + TINY * np.ptp(amounts))
+    low, high = np.quantile(amounts, [0.05, 0.95])
+    narrow = NARROW_HANDICAP * (scale.power == 0 and high < 10 * low)
+    return float(PLAIN_SHARE * plain + (1 - PLAIN_SHARE) * likelihood + narrow)
 
 
 def _standardised(scale: AmountScale, amounts: Floats, classes: list[Bools]) -> AmountScale:

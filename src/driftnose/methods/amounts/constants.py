@@ -5,53 +5,62 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Constants:
-    """What is believed of a batch before any answer. Variances are shares of the amounts' variance within a class.
+    """What is believed of a batch before any answer.
+
+    Variances of levels are shares of the reference's variance within a class. Drift is a variance too, as a share of
+    a typical reading's.
 
     Attributes
     ----------
     population : float
         How far a batch's mean moves without drift, as a multiple of the reference's covariance.
-    drift_ridge, ridge, scatter_ridge : float
-        Penalties on the calibration's weights: for drift, always, and for the batch's scatter that is not the amount.
-    least_change, drift_change : float
-        The calibration's expected change is its own residual variance, plus a floor, plus this much of the drift's.
+    shared_drift : float
+        The more the sensors have drifted apart, the more of what looks like other amounts is drift that they share.
+    ridge, drift_ridge, scatter_ridge : float
+        Penalties on the calibration's slopes: always, for drift, and for the batch's scatter that is not the amount.
+    drift_change, discord_change : float
+        The calibration's expected change is its own residual variance, plus these multiples of the drift and of the
+        disagreement between sensors.
+    visible, unseen : float
+        With much less drift than ``visible``, only the share ``unseen`` of that change is expected.
     offset, slope, curve, gains, linear, local : float
         The variance of each term of the correction, for a change of 1.
     length : float
         The reach of the local term, in the rows' typical distance from their centre.
     shared : float
         The correlation of offsets, and of slopes, between classes.
-    noise, least_noise : float
-        The noise is a multiple of the calibration's residual variance, plus a floor.
-    each_spread, joint_spread : float
-        Standard deviations of the logarithms of those variances, one by one and all together.
-    width : float
-        The scale of the errors' logistic distribution, over the posterior's standard deviation.
-    ageing, drift_ageing : float
-        How fast an earlier answer loses its correlation with the present: with each batch, and with drift.
+    noise, change_noise, narrowest : float
+        The noise is a multiple of the residual variance plus one of the change. Where a class's rows scatter less than
+        in the reference it is less in proportion, down to the share ``narrowest``.
+    spread : float
+        The standard deviation of the logarithm of each of those variances.
+    width, noise_width : float
+        The scale of the errors' logistic distribution, over the standard deviations of the correction and the noise.
     """
 
-    population: float = 0.9
-    drift_ridge: float = 0.006
-    ridge: float = 0.001
-    scatter_ridge: float = 0.2
-    least_change: float = 0.03
-    drift_change: float = 0.33
-    offset: float = 3.0
-    slope: float = 0.5
-    curve: float = 0.25
-    gains: float = 0.8
+    population: float = 0.5
+    shared_drift: float = 1.0
+    ridge: float = 0.002
+    drift_ridge: float = 0.005
+    scatter_ridge: float = 0.05
+    drift_change: float = 0.2
+    discord_change: float = 1.0
+    visible: float = 0.005
+    unseen: float = 0.2
+    offset: float = 0.5
+    slope: float = 1.0
+    curve: float = 0.15
+    gains: float = 0.5
     linear: float = 0.2
-    local: float = 0.15
-    length: float = 1.2
-    shared: float = 0.4
-    noise: float = 1.0
-    least_noise: float = 0.005
-    each_spread: float = 1.0
-    joint_spread: float = 0.8
-    width: float = 0.56
-    ageing: float = 0.05
-    drift_ageing: float = 1.0
+    local: float = 0.3
+    length: float = 1.5
+    shared: float = 0.3
+    noise: float = 0.7
+    change_noise: float = 0.02
+    narrowest: float = 0.1
+    spread: float = 1.0
+    width: float = 0.45
+    noise_width: float = 0.75
 
 
 FITTED = Constants()

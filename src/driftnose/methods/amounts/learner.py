@@ -12,14 +12,13 @@ from driftnose.methods.amounts.calibration import Calibration, sample_means
 from driftnose.methods.amounts.constants import FITTED, Constants
 from driftnose.methods.amounts.memory import AmountMemory
 from driftnose.methods.amounts.prior import Prior
-from driftnose.methods.amounts.regressor import AmountRegressor, by_class
+from driftnose.methods.amounts.regressor import AmountRegressor
 from driftnose.methods.amounts.scales import AmountScale, amount_scales
 from driftnose.methods.amounts.selection import most_informative
 from driftnose.methods.numerics import rank_within
 from driftnose.methods.ordering import shuffled_rows
 
 POOL = 600  # rows that stand for the batch
-CANDIDATES = 200
 MOST_PICKS = 100  # that are chosen for their gain in one round; the rest are drawn at random
 MOST_ANSWERS = 1000  # for each analyte; the correction has too few weights to gain from more
 LOOK_AHEAD, LEAST_GAIN = 5, 0.02  # answers are exhausted when so many more would remove less than this share of error
@@ -37,7 +36,8 @@ class AmountLearner:
         self.order = order[np.argsort(replicate, kind="stable")]
         self.leaders = self.order[: np.count_nonzero(replicate == 0)]  # one row of each sample, in random order
         self.pool = self.order[:POOL]
-        self._calibrations: dict[tuple[int, tuple[AmountScale, ...]], Calibration] = {}
+        self.pool_X = X[self.pool]
+        self.calibrations: dict[tuple[int, tuple[AmountScale, ...]], Calibration] = {}
         self._priors: dict[int, tuple[object, Prior]] = {}
 
     def fit(self, rows: Ints, amounts: Floats, classify: Callable[[Ints], Floats]) -> AmountModel:
@@ -63,13 +63,13 @@ class AmountLearner:
         """An analyte's calibration and prior, which are kept while the scales and the pool's classes stand."""
         reference = self.memory.amounts[:, analyte]
         scales = amount_scales(reference[np.isfinite(reference)], answers[np.isfinite(answers)])
-        if (analyte, scales) not in self._calibrations:
-            self._calibrations[analyte, scales] = Calibration.of(self.memory, analyte, scales)
-        calibration, classes = self._calibrations[analyte, scales], P.argmax(axis=1)
+        if (analyte, scales) not in self.calibrations:
+            self.calibrations[analyte, scales] = Calibration.of(self.memory, analyte, scales)
+        calibration, classes = self.calibrations[analyte, scales], P.argmax(axis=1)
         key = scales, P.shape, classes.tobytes()
         if analyte not in self._priors or self._priors[analyte][0] != key:
-            V = calibration.readings(self.X[self.pool])
-            self._priors[analyte] = key, Prior.of(calibration, V, classes, P.shape[1], self.constants)
+            V = calibration.readings(self.pool_X)
+            self._priors[analyte] = key, Prior.of(calibration, V, P, len(self.leaders), self.constants)
         return calibration, self._priors[analyte][1]
 
 
@@ -92,7 +92,7 @@ class AmountModel:
     @cached_property
     def expected_error(self) -> Floats:
         """Each analyte's mean absolute error on a sample without an answer, in the user's unit."""
-        return np.array([fit.expected_error(self.learner.X[self.learner.pool], self.P) for fit in self._fits])
+        return np.array([fit.expected_error() for fit in self._fits])
 
     def pick(self, n: int, candidates: Bools, pending: Ints) -> tuple[Ints, Floats]:
         """Rows of ``n`` candidate samples, best first, and the share of the expected error that each removes."""
@@ -101,7 +101,7 @@ class AmountModel:
         free, pending = leaders[candidates[leaders] & ~waiting], leaders[waiting][:MOST_PICKS]
         if not (n := min(n, len(free))):
             return free[:0], np.zeros(0)
-        rows = np.r_[pending, free[:CANDIDATES]]
+        rows = np.r_[pending, free[:POOL]]
         classes = self.classify(rows).argmax(axis=1)
         picks, gains = most_informative(self._fits, self.learner.X[rows], classes, len(pending), min(n, MOST_PICKS))
         rest = np.delete(free, picks - len(pending))[: n - len(picks)]
@@ -109,31 +109,24 @@ class AmountModel:
 
     def exhausted(self) -> bool:
         """Whether a few more answers would hardly lower the error."""
-        X, classes = self.learner.X[self.learner.pool[:CANDIDATES]], self.P[:CANDIDATES].argmax(axis=1)
+        X, classes = self.learner.pool_X, self.P.argmax(axis=1)
         gains = (most_informative([fit], X, classes, 0, min(LOOK_AHEAD, len(X)))[1] for fit in self._fits)
         return all(LOOK_AHEAD * gain.mean() < LEAST_GAIN for gain in gains)
 
     def carry(self) -> AmountMemory:
         """What the next batch starts from."""
-        return self._known.aged()
-
-    @cached_property
-    def _centres(self) -> Floats:
-        """The median row of each class in the batch; for a class that it lacks, of all rows."""
-        X = self.learner.X[self.learner.pool]
-        centres = np.tile(np.median(X, axis=0), (self.P.shape[1], 1))
-        for code, rows in by_class(self.P.argmax(axis=1)):
-            centres[code] = np.median(X[rows], axis=0)
-        return centres
+        return self._known.aged(self.learner.pool_X, self.P.argmax(axis=1))
 
     @cached_property
     def _known(self) -> AmountMemory:
-        return self.learner.memory.with_answers(self.X, self.classes, self.amounts, self._centres[self.classes])
+        return self.learner.memory.with_answers(self.X, self.classes, self.amounts)
 
     @cached_property
     def _fits(self) -> list[AnalyteFit]:
         learner, known = self.learner, self._known
         return [
-            AnalyteFit(analyte, known, self._centres, *learner.prior(analyte, answers, self.P), learner.constants)
+            AnalyteFit(
+                analyte, known, learner.pool_X, self.P, *learner.prior(analyte, answers, self.P), learner.constants
+            )
             for analyte, answers in enumerate(known.told_amounts.T)
         ]

@@ -57,25 +57,33 @@ class AmountMemory:
             X[none], classes[none], amounts[none], X[none], none,
         )  # fmt: skip
 
-    def with_answers(self, X: Floats, classes: Ints, amounts: Floats, centres: Floats) -> AmountMemory:
+    def with_answers(self, X: Floats, classes: Ints, amounts: Floats) -> AmountMemory:
         """The memory with the present batch's answered samples, whose age is 0."""
         return replace(
             self,
             told_X=np.r_[X, self.told_X],
             told_classes=np.r_[classes, self.told_classes],
             told_amounts=np.r_[amounts, self.told_amounts],
-            told_centres=np.r_[centres, self.told_centres],
+            told_centres=np.r_[np.full_like(X, np.nan), self.told_centres],
             told_ages=np.r_[np.zeros(len(X), np.intp), self.told_ages],
         )
 
-    def aged(self) -> AmountMemory:
-        """The memory one batch later, with each class's latest answers."""
+    def aged(self, X: Floats, classes: Ints) -> AmountMemory:
+        """The memory after the batch that has these rows, with each class's latest answers."""
+        centres = self.told_centres.copy()
+        for code in np.unique(self.told_classes):
+            centres[(self.told_classes == code) & (self.told_ages == 0)] = class_centre(X, classes, code)
         kept = even_sample(self.told_classes, EARLIER_ANSWERS)
         return replace(
             self,
             told_X=self.told_X[kept],
             told_classes=self.told_classes[kept],
             told_amounts=self.told_amounts[kept],
-            told_centres=self.told_centres[kept],
+            told_centres=centres[kept],
             told_ages=self.told_ages[kept] + 1,
         )
+
+
+def class_centre(X: Floats, classes: Ints, code: int) -> Floats:
+    """The median row of a class or, if it has no rows, of all."""
+    return np.median(X[classes == code] if code in classes else X, axis=0)

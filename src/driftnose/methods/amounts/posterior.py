@@ -1,6 +1,5 @@
 """What the answers say of one analyte: the size of each term of the correction, and then the correction itself."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -11,41 +10,38 @@ from driftnose.methods.amounts.prior import SHARED_TERMS, TERMS, Prior
 
 DRAWS = 64  # of the terms' variances, which the answers weigh
 EVIDENCE_ANSWERS = 48  # enough to weigh them
-_NORMALS = np.random.default_rng(0).normal(size=(DRAWS // 2, len(TERMS) + 2))
-_NORMALS = np.r_[_NORMALS, -_NORMALS] / np.sqrt(np.mean(_NORMALS**2, axis=0))
-
-
-@dataclass(frozen=True)
-class Points:
-    """Rows as the process sees them. ``staleness`` is 0 in this batch; correlation falls as exp(-its difference)."""
-
-    effects: Floats
-    classes: Ints
-    staleness: Floats
-
-    def __getitem__(self, rows: slice) -> Points:
-        return Points(self.effects[rows], self.classes[rows], self.staleness[rows])
+TAILS = 3  # degrees of freedom of the noise, so that one mistyped answer does little harm
+TRUST = 30  # answers whose errors count as much as the model's own idea of them
+MEAN_LOGISTIC = 2 * np.log(2)  # the mean size of a logistic error, over its scale
+_NORMALS = np.random.default_rng(0).normal(size=(DRAWS // 2, len(TERMS) + 1))
+_NORMALS = np.vstack([_NORMALS, -_NORMALS]) / np.sqrt(np.mean(_NORMALS**2, axis=0))
 
 
 class Posterior:
-    """A Gaussian process on the differences between the answers' levels and the prior's."""
+    """A Gaussian process on the differences between the answers' ``levels`` and the prior's.
 
-    def __init__(self, prior: Prior, told: Points, residuals: Floats, constants: Constants) -> None:
-        self.prior, self.told, self.constants = prior, told, constants
-        sizes = self._sizes(told[:EVIDENCE_ANSWERS], residuals[:EVIDENCE_ANSWERS])
+    ``staleness`` is 0 for an answer of this batch. The correlation of two corrections falls as exp(-its difference).
+    """
+
+    def __init__(
+        self, prior: Prior, X: Floats, classes: Ints, levels: Floats, staleness: Floats, constants: Constants
+    ) -> None:
+        self.prior, self.classes, self.staleness, self.constants = prior, classes, staleness, constants
+        expected, self._effects = prior.effects(X, classes)
+        self._residuals, noise = levels - expected, prior.noise[classes]
+        sizes = self._sizes(noise)
+        inflation = self._outlying(self._kernel(sizes[prior.terms]), sizes[-1] * noise)
+        if inflation.max(initial=1) > 2:
+            sizes = self._sizes(noise * inflation)
+            inflation = self._outlying(self._kernel(sizes[prior.terms]), sizes[-1] * noise)
         self.variances, self.noise = sizes[prior.terms], sizes[-1] * prior.noise
-        self._precision = np.linalg.inv(self._kernel(told, told, self.variances) + np.diag(self.noise[told.classes]))
-        self._dual = self._precision @ residuals
-
-    def covariance(self, A: Points, B: Points) -> Floats:
-        """Of the corrections at two sets of rows, given the answers."""
-        left, right = (self._kernel(points, self.told, self.variances) for points in (A, B))
-        return self._kernel(A, B, self.variances) - left @ self._precision @ right.T
+        self._answer_noise = self.noise[classes] * inflation
+        self._precision = np.linalg.inv(self._kernel(self.variances) + np.diag(self._answer_noise))
 
     @cached_property
     def weights(self) -> Floats:
         """The mean weights of the basis, for each class."""
-        return self.prior.means + np.matvec(self.prior.roots, self._cross @ self._dual)
+        return self.prior.means + np.matvec(self.prior.roots, self._cross @ (self._precision @ self._residuals))
 
     @cached_property
     def roots(self) -> Floats:
@@ -55,32 +51,54 @@ class Posterior:
         return (vectors * np.sqrt(np.maximum(values, 0))[:, None])[..., ::-1]
 
     @cached_property
+    def left_out(self) -> Floats:
+        """Each answer's level less its estimate from all the other answers."""
+        return self._precision @ self._residuals / self._precision.diagonal()
+
+    @property
+    def stretch(self) -> float:
+        """How much larger those errors are than the model expects, so that many answers calibrate the intervals."""
+        constants, doubt = self.constants, np.maximum(1 / self._precision.diagonal() - self._answer_noise, 0)
+        scales = np.sqrt(constants.width**2 * doubt + constants.noise_width**2 * self.noise[self.classes])
+        ratios = np.minimum(np.abs(self.left_out) / scales / MEAN_LOGISTIC, 10)
+        return float((TRUST + ratios.sum()) / (TRUST + len(ratios)))
+
+    @cached_property
     def _cross(self) -> Floats:
         """The covariance of each class's effects with the answers."""
-        same = np.arange(len(self.noise))[:, None, None] == self.told.classes
+        same = np.arange(len(self.noise))[:, None, None] == self.classes
         others = self.constants.shared * (self.prior.terms < SHARED_TERMS)[:, None]
-        return np.where(same, 1, others) * (self.variances * self.told.effects).T * np.exp(-self.told.staleness)
+        return np.where(same, 1, others) * (self.variances * self._effects).T * np.exp(-self.staleness)
 
-    def _kernel(self, A: Points, B: Points, variances: Floats) -> Floats:
-        scaled = A.effects * variances
-        K = scaled @ B.effects.T
+    def _kernel(self, variances: Floats, count: int | None = None) -> Floats:
+        """The covariance of the first ``count`` answers, for effects with these variances."""
+        effects, classes, staleness = self._effects[:count], self.classes[:count], self.staleness[:count]
+        scaled = effects * variances
+        K = scaled @ effects.T
         if len(self.prior.noise) > 1:
-            shared = self.constants.shared * scaled[:, :SHARED_TERMS] @ B.effects[:, :SHARED_TERMS].T
-            K = np.where(A.classes[:, None] == B.classes, K, shared)
-        if A.staleness.any() or B.staleness.any():
-            K *= np.exp(-np.abs(A.staleness[:, None] - B.staleness))
-        return K
+            shared = self.constants.shared * scaled[:, :SHARED_TERMS] @ effects[:, :SHARED_TERMS].T
+            K = np.where(classes[:, None] == classes, K, shared)
+        return K * np.exp(-np.abs(staleness[:, None] - staleness)) if staleness.any() else K
 
-    def _sizes(self, told: Points, residuals: Floats) -> Floats:
+    def _sizes(self, noise: Floats) -> Floats:
         """The posterior mean of a factor on each term's variance, and last on the noise, by importance sampling."""
-        draws = np.exp(self.constants.each_spread * _NORMALS[:, 1:] + self.constants.joint_spread * _NORMALS[:, :1])
-        parts = [self._kernel(told, told, 1.0 * (self.prior.terms == term)) for term in range(len(TERMS))]
-        n = len(residuals)
+        draws, n = np.exp(self.constants.spread * _NORMALS), min(len(noise), EVIDENCE_ANSWERS)
+        parts = [self._kernel(1.0 * (self.prior.terms == term), n) for term in range(len(TERMS))]
         # A Cholesky factor of the kernel bordered by the residuals has the whitened residuals as its last row.
         bordered = np.empty((DRAWS, n + 1, n + 1))
-        bordered[:, :n, :n] = np.tensordot(draws, [*parts, np.diag(self.prior.noise[told.classes])], 1)
-        bordered[:, n] = bordered[:, :, n] = np.r_[residuals, 1e300]
+        bordered[:, :n, :n] = np.tensordot(draws, [*parts, np.diag(noise[:n])], 1)
+        bordered[:, n] = bordered[:, :, n] = np.append(self._residuals[:n], 1e300)
         roots = np.linalg.cholesky(bordered)
         evidence = -0.5 * np.square(roots[:, n, :n]).sum(axis=1) - np.log(roots.diagonal(0, 1, 2)[:, :n]).sum(axis=1)
         weights = np.exp(evidence - evidence.max())
         return weights @ draws / weights.sum()
+
+    def _outlying(self, K: Floats, noise: Floats) -> Floats:
+        """A factor on each answer's noise, by a few steps of expectation-maximisation for Student's t."""
+        inflation = np.ones(len(noise))
+        for _ in range(4):
+            inflated = noise * inflation
+            precision = np.linalg.inv(K + np.diag(inflated))
+            squares = inflated**2 * ((precision @ self._residuals) ** 2 - precision.diagonal()) + inflated
+            inflation = (TAILS + squares / noise) / (TAILS + 1)
+        return inflation

@@ -12,6 +12,7 @@ from driftnose.methods.amounts.scales import AmountScale, ReadingScale
 from driftnose.methods.numerics import squared_distances
 
 KNOTS = np.linspace(-3, 3, 9)
+CLASS_DOUBT = 0.15  # of the variance of a row's level over its possible classes, which widens its interval
 BLOCK = 2048
 
 
@@ -112,7 +113,7 @@ class AnalyteRegressor:
         for code, rows in by_class(classes):
             squares[rows] += np.square(functions[rows] @ self.roots[code]).sum(axis=1)
         as_each = np.clip(self.weights[:, 0] + self.basis.trends(V), KNOTS[0], KNOTS[-1])
-        squares += (P * (as_each - as_each[np.arange(len(V)), classes, None]) ** 2).sum(axis=1) / 4
+        squares += (P * (as_each - as_each[np.arange(len(V)), classes, None]) ** 2).sum(axis=1) * CLASS_DOUBT
         return np.einsum("ij,ij->i", functions, self.weights[classes]), np.sqrt(squares)
 
     def predict(self, X: Floats, P: Floats) -> Floats:

@@ -54,6 +54,7 @@ class AmountScale:
     least: float
     mean: float = 0.0
     spread: float = 1.0
+    most: float = np.inf
 
     def __call__(self, amounts: Floats) -> Floats:
         shifted = amounts + self.shift
@@ -66,7 +67,7 @@ class AmountScale:
             values = np.exp(np.minimum(values, LARGEST_EXPONENT))
         elif self.power != 1:
             values = np.maximum(values, 0) ** (1 / self.power)
-        return np.maximum(values - self.shift, self.least)
+        return np.clip(values - self.shift, self.least, self.most)
 
     def log_slope(self, amounts: Floats) -> Floats:
         """The logarithm of the derivative, which makes errors on different scales comparable."""
