@@ -169,6 +169,11 @@ def test_a_log_gives_a_row_for_each_chip_and_cycle(save, monkeypatch, log, block
         assert len({*column(table, roles.group)}) == 3
 
 
+def test_a_label_of_any_name_parts_the_samples_and_a_total_is_no_step(save):
+    table = read_table(save(WIDE.replace("smell", "fruit") + "Total,1218,2112,24,2418,2112,24\n"))
+    assert (ohms(table), len({*column(table, table.group)})) == (EXPECTED, 3)
+
+
 def test_a_folder_of_logs_in_any_unit(save, tmp_path):
     save("step,ohms\n" + "0,1000\n1,2000\n2,3000\n" * 2, "tea/1.csv")
     save("Heater step,Gas resistance (kOhm)\n" + "0,1\n1,2\n2,3\n" * 2, "air/1.csv")

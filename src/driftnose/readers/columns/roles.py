@@ -229,7 +229,7 @@ def _column_role(name: str, kind: str | None, numbers: Floats, filled: bool, pad
         return Column(name, "note", "holds text" if filled else EMPTY, doubtful=names_a_sensor(name))
     if kind:
         return Column(name, "note", kind, doubtful=True)
-    if names_a_state(name) and np.isin(numbers, np.arange(-255, 256)).all() and len({*numbers}) <= 32:
+    if names_a_state(name) and np.isin(numbers, np.arange(-255, 256)).mean() > 0.9 and len({*numbers}) <= 32:
         return Column(name, "note", STATE, doubtful=True)
     if name_key(name) in LABEL_NAMES and np.isin(numbers, np.arange(MAX_CLASSES)).all():
         return Column(name, "note", "holds class codes", doubtful=True)

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, count, takewhile
 
 import numpy as np
 import polars as pl
@@ -52,6 +52,7 @@ def is_cycle_log(names: Sequence[str]) -> bool:
 
 
 def _channels(names: Sequence[str]) -> list[Channel]:
+    names = [name for name in names if not re.fullmatch(r"\*|\^.*\$", name)]  # patterns to polars, and no one's notes
     words = {name: name_words(name) for name in names} if len(names) < 256 else {}
     steps = _by_chip(words, _STEP)
     plain = [name for name, text in words.items() if re.fullmatch(_PLAIN_RESISTANCE, text)]
@@ -68,7 +69,7 @@ def _channels(names: Sequence[str]) -> list[Channel]:
         return []  # an array of other sensors, which happens to have a column of steps
     return [
         Channel(chip.upper().replace(" ", ""), name, steps.get(chip) or steps[""], shared | own[chip])
-        for chip, name in ohms.items()
+        for chip, name in sorted(ohms.items())
     ]
 
 
@@ -95,6 +96,8 @@ class CycleAssembler:
     decimal : {".", ","}
     unit : str
         Of the resistances, if their columns' names do not say.
+    label : str, optional
+        The column of labels, if its name does not say. A cycle in which it changes is not complete.
 
     Examples
     --------
@@ -103,8 +106,10 @@ class CycleAssembler:
     [[], [('log#1', 0.0, 0.0)]]
     """
 
-    def __init__(self, names: Sequence[str], steps: int, name: str, decimal: str = ".", unit: str = "") -> None:
-        self.channels, self._name, self._decimal = _channels(names)[::-1], name, decimal
+    def __init__(
+        self, names: Sequence[str], steps: int, name: str, decimal: str = ".", unit: str = "", label: str | None = None
+    ) -> None:
+        self.channels, self._name, self._decimal = _channels(names), name, decimal
         notes = [note for note in self.channels[0].notes if all(note in chip.notes for chip in self.channels)]
         self._chips = [note for note in notes if re.fullmatch(_CHIP, name_words(note))]
         self._statuses = {note: Counter[str]() for note in notes if re.fullmatch(_STATUS, name_words(note))}
@@ -112,7 +117,7 @@ class CycleAssembler:
         self._ambient = [
             note for note, kind in zip(self._notes, note_kinds(self._notes), strict=True) if kind == AMBIENT
         ]
-        self.label = next((note for note in self._notes if name_key(note) in LABEL_NAMES), None)
+        self.label = next((note for note in self._notes if name_key(note) in LABEL_NAMES), label)
         self._cycles = Cycles(steps, [self.label] if self.label else [], self._ambient)
         self._units = {chip.ohms: split_unit(chip.ohms)[1] or unit or "Ω" for chip in self.channels}
         numeric = ((chip.ohms, chip.step, *(chip.notes[name] for name in self._ambient)) for chip in self.channels)
@@ -159,8 +164,8 @@ def _is_usual(statuses: pl.Series, counts: Counter[str]) -> pl.Series:
     """Whether each status is the commonest so far. Loggers differ on which value means well, and most readings are."""
     seen = dict(statuses.fill_null("").alias("status").value_counts().iter_rows())
     keys = {text: _status_key(text) for text in seen}
-    for text, count in seen.items():
-        counts[keys[text]] += count
+    for text, times in seen.items():
+        counts[keys[text]] += times
     usual = counts.most_common(8)
     counts.clear()
     counts.update(dict(usual))
@@ -186,8 +191,9 @@ class Log:
         if not (channels := _channels(table.columns)) or table.sample.is_empty():
             return None
         counts = Counter(any_numbers(table.sample[channels[0].step]).drop_nulls())
-        steps = sorted(step for step, count in counts.items() if 5 * count >= max(counts.values()))
-        if not 1 < len(steps) <= MAX_STEPS or steps[0] not in (0, 1) or (np.diff(steps) != 1).any():
+        usual = {step for step, times in counts.items() if 5 * times >= max(counts.values())}
+        steps = list(takewhile(usual.__contains__, count(int(0 not in usual))))
+        if not 1 < len(steps) <= MAX_STEPS:
             return None
         if (len(steps) > 10 and max(counts.values()) < 2) or not any_numbers(table.sample[channels[0].ohms]).count():
             return None
@@ -199,7 +205,7 @@ class Log:
     def read(self, name: str, remarks: list[str]) -> tuple[pl.DataFrame, Acquisition]:
         """The complete cycles, with ids that begin with ``name``. Each run of a label is a ``sample``."""
         unit = self.table.units.get(_channels(self.table.columns)[0].ohms, "")
-        assembler = CycleAssembler(self.table.columns, self.steps, name, unit=unit)
+        assembler = CycleAssembler(self.table.columns, self.steps, name, unit=unit, label=self._label())
         parts, rows = [], 0
         for lines in self._lines(assembler.numeric, remarks):
             parts.append(assembler.feed(lines))
@@ -223,6 +229,18 @@ class Log:
             numbers = pl.DataFrame(block.numbers, numeric, orient="row", nan_to_null=True)
             texts = ((name, str(index)) for index, name in enumerate(self.table.columns) if name not in numeric)
             yield numbers.hstack([block.cells[key].alias(name) for name, key in texts])
+
+    def _label(self) -> str | None:
+        """The first column of words that stay the same for cycles on end."""
+        for name, kind in zip(self.table.columns, note_kinds(self.table.columns), strict=True):
+            cells = self.table.sample[name].drop_nulls()
+            words = kind is None and len(cells) and cells.str.contains(r"^[^\W\d]").all()
+            plain = name in _channels(self.table.columns)[0].notes and not re.fullmatch(
+                f"{_CHIP}|{_STATUS}", name_words(name)
+            )
+            if words and plain and len(cells.rle()) * self.steps <= len(cells):
+                return name
+        return None
 
     def _heater(self) -> dict[str, str]:
         """The profile, if a column has a temperature for each step that no room has."""

@@ -20,7 +20,7 @@ from driftnose.readers.tables.rows import SURPLUS, Block, Fault, TableRows
 from driftnose.readers.tables.summaries import TAIL_ROWS, footer_captions, named_summaries
 from driftnose.readers.tables.table import Table
 
-_RULE, _COMMENT = r"^[-=_*]{3,}$", r"^(#|;|//)\s+\D"
+_RULE, _COMMENT = r"^[-=_*`]{3,}$", r"^(#|;|//)\s+\D"
 
 
 class BlockTable(Table):

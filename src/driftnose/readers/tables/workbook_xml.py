@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from xml.etree.ElementTree import fromstring
-from zipfile import ZipFile
+from zipfile import BadZipFile, ZipFile
 
 from driftnose.readers.limits import check_limit
 
@@ -30,6 +30,8 @@ def check_reach(xml: bytes, name: str) -> None:
     """A sheet is read as one rectangle, so one far value can need a great deal of memory. A coloured blank does not."""
     corners = re.findall(rb'dimension ref="\w+:([A-Z]+)(\d+)"', xml[:4096])
     if len(xml) < _SMALL or not corners or (_column(corners[0][0]) + 1) * int(corners[0][1]) > MAX_SHEET_CELLS:
+        if re.search(rb'<(?:\w+:)?(?:c|row) (?:[^>]* )?r="(?![A-Z]{0,3}\d{1,7}")', xml):
+            raise BadZipFile("a cell is in no place that a sheet has")
         corners = re.findall(_CELL + rb"[^>]*(?<!/)>(?!</)", xml) or [(b"A", b"1")]
     letters, row = max({letters for letters, _ in corners}, key=_column), max(int(row) for _, row in corners)
     what = f"cells in a sheet (it reaches {letters.decode()}{row})"
