@@ -20,6 +20,8 @@ def test_the_demo_shows_a_loss_and_a_recovery_and_writes_nothing(tmp_path, monke
     assert after < before - 20
     assert recovered.keys() == {"default", "random", "cdal"}
     assert min(recovered.values()) > after + 10
+    worse, better = map(float, re.search(r"from ([\d.]+) to ([\d.]+) ppm", shown).groups())
+    assert better < worse / 3
     assert not list(tmp_path.iterdir())
 
 

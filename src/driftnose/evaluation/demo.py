@@ -1,6 +1,6 @@
 """The whole job on a simulated instrument."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from sklearn.pipeline import make_pipeline
@@ -17,6 +17,19 @@ BUDGETS = (6, 12, 30)
 MONTHS = 12
 ROWS = 600
 SEEDS = 3
+REPLICATES = 3
+AMOUNT_ANSWERS = 18
+
+
+@dataclass(frozen=True)
+class AmountDemo:
+    """Mean errors on new samples in ppm: before the answers, after them and as expected. ``covered`` is in percent."""
+
+    answers: int
+    before: float
+    after: float
+    expected: float
+    covered: float
 
 
 @dataclass(frozen=True)
@@ -42,6 +55,7 @@ class Demo:
     stop_reason: str
     expected: float
     reached: float
+    amounts: AmountDemo
 
 
 def run_demo(seed: int = 0) -> Demo:
@@ -62,6 +76,7 @@ def run_demo(seed: int = 0) -> Demo:
         stop_reason=run.stop_reason or "a tenth of the rows labelled",
         expected=100 * run.expected_accuracy,
         reached=100 * float(np.mean(run.predict(rest.X) == rest.y)),
+        amounts=_how_much(replace(nose, hygrometer=True)),
     )
 
 
@@ -71,3 +86,23 @@ def _until_enough(reference: Labelled, batch: Labelled) -> Recalibration:
         rows = run.ask(2)
         run.tell(rows, batch.y[rows])
     return run
+
+
+def _how_much(nose: Simulator) -> AmountDemo:
+    reference = nose.measure(ROWS, replicates=REPLICATES)
+    batch, later = nose.measure(ROWS, MONTHS, replicates=REPLICATES), nose.measure(ROWS, MONTHS, seed=1)
+    run = Recalibration(
+        reference.X, reference.y, batch.X, amounts=reference.amounts, ambient=[len(nose.feature_names) - 1],
+        reference_groups=reference.groups, groups=batch.groups,
+    )  # fmt: skip
+
+    def error() -> float:
+        return float(np.abs(run.predict_amounts(later.X) - later.amounts).mean())
+
+    before = error()
+    for _ in range(AMOUNT_ANSWERS // 2):
+        rows = run.ask(2)
+        run.tell(rows, batch.y[rows], amounts=batch.amounts[rows])
+    low, high = run.amount_intervals(later.X)
+    covered = 100 * float(np.mean((low <= later.amounts) & (later.amounts <= high)))
+    return AmountDemo(AMOUNT_ANSWERS, before, error(), float(np.mean(run.expected_error)), covered)

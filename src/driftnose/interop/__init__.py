@@ -8,15 +8,27 @@ if TYPE_CHECKING:
     from driftnose.interop.activeml_strategy import RecalibrationStrategy
     from driftnose.interop.classifier import RecalibratedClassifier, as_classifier
     from driftnose.interop.export import to_header, to_onnx
+    from driftnose.interop.regressor import RecalibratedRegressor, as_regressor
 
-__all__ = ["ActiveMLMethod", "RecalibratedClassifier", "RecalibrationStrategy", "as_classifier", "to_header", "to_onnx"]
+__all__ = [
+    "ActiveMLMethod",
+    "RecalibratedClassifier",
+    "RecalibratedRegressor",
+    "RecalibrationStrategy",
+    "as_classifier",
+    "as_regressor",
+    "to_header",
+    "to_onnx",
+]
 
 # Names load on first use, so that each needs only its own library.
 _HOMES = {
     "ActiveMLMethod": "activeml_method",
     "RecalibratedClassifier": "classifier",
+    "RecalibratedRegressor": "regressor",
     "RecalibrationStrategy": "activeml_strategy",
     "as_classifier": "classifier",
+    "as_regressor": "regressor",
     "to_header": "export",
     "to_onnx": "export",
 }
