@@ -174,6 +174,10 @@ def test_a_label_of_any_name_parts_the_samples_and_a_total_is_no_step(save):
     assert (ohms(table), len({*column(table, table.group)})) == (EXPECTED, 3)
 
 
+def test_a_column_named_like_a_pattern_is_harmless(save):
+    assert ohms(read_table(save(LONG.replace("temp", "*")))) == EXPECTED
+
+
 def test_a_folder_of_logs_in_any_unit(save, tmp_path):
     save("step,ohms\n" + "0,1000\n1,2000\n2,3000\n" * 2, "tea/1.csv")
     save("Heater step,Gas resistance (kOhm)\n" + "0,1\n1,2\n2,3\n" * 2, "air/1.csv")

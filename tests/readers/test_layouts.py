@@ -1,5 +1,7 @@
 """Tables as programs write them and as people arrange them."""
 
+import zipfile
+
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -214,3 +216,13 @@ def test_amounts_and_ambient_columns_are_no_features():
     read = read_table({"lot": [*"aabb"], "level": [1.5, 1.5, 2.5, 3.5], "H": X[:4, 1], "CO": X[:4, 0]})
     roles = assign_roles(read, amounts=["Level"], ambient=["h"])
     assert (roles.features, roles.amounts, roles.ambient, roles.group) == (("CO",), ("level",), ("H",), None)
+
+
+def test_a_cell_in_no_place_is_damage_and_takes_no_memory(tmp_path):
+    with zipfile.ZipFile(book(tmp_path / "t.xlsx", [HEADER, *ROWS])) as whole:
+        parts = {name: whole.read(name).replace(b'r="D5"', b'r="abcdefD5"') for name in whole.namelist()}
+    with zipfile.ZipFile(tmp_path / "t.xlsx", "w") as damaged:
+        for name, content in parts.items():
+            damaged.writestr(name, content)
+    with pytest.raises(InputError, match="damaged"):
+        read_table(tmp_path / "t.xlsx")

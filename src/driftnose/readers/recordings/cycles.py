@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from driftnose.arrays import Bools, Ints
+from driftnose.arrays import Bools, Floats, Ints
 from driftnose.readers.columns.names import step_names
 
 CHIP, STEP, OHMS, CYCLE = "\0chip", "\0step", "\0ohms", "\0cycle"  # no user's column has such a name
@@ -29,7 +29,7 @@ class Cycles:
 
     def __init__(self, steps: int, constant: Sequence[str] = (), averaged: Sequence[str] = ()) -> None:
         self.steps, self._constant, self._averaged = steps, constant, averaged
-        self._pending: pl.DataFrame | None = None
+        self._pending: tuple[pl.DataFrame, Floats] | None = None
         self.partial = 0
         """The number of cycles that have begun and are not complete."""
 
@@ -39,49 +39,52 @@ class Cycles:
         ``readings`` has the columns `CHIP` (text), `STEP`, `OHMS` and any others. The result has `CYCLE`, its
         number on that chip, and the logarithms of the resistances in place of the last two.
         """
-        rows = readings.drop_nulls([CHIP, STEP]).with_columns(pl.lit(0, pl.Int64).alias(CYCLE))
-        rows = rows if self._pending is None else pl.concat([self._pending, rows], rechunk=True)
-        chips = rows[CHIP].cast(pl.Enum(rows[CHIP].unique())).to_physical().to_numpy()
-        at = np.argsort(chips, kind="stable")
-        step, ohms = rows[STEP].to_numpy()[at], rows[OHMS].to_numpy()[at]
-        fresh = ~(_as_before(chips[at]) & _as_before(step) & _as_before(ohms))  # a logger may poll faster than it steps
-        at, step, ohms = at[fresh], step[fresh], ohms[fresh]
+        # A stream waits on this for every line, so the work is NumPy's, whose calls cost least.
+        keys = (pl.col(name).hash() // 2**11 for name in self._constant)  # which a float holds exactly
+        chip = pl.when(pl.col(CHIP).is_not_null()).then(pl.col(CHIP).hash() // 2**11)
+        rows = (
+            readings.select(chip, STEP, OHMS, pl.lit(0).alias(CYCLE), *keys, *self._averaged).to_numpy().astype(float)
+        )
+        if self._pending:
+            readings, rows = self._pending[0].vstack(readings), np.vstack([self._pending[1], rows])
+        at = np.flatnonzero(np.isfinite(rows[:, 0] + rows[:, 1]))
+        at = at[np.argsort(rows[at, 0], kind="stable")]
+        repeated = np.logical_and.reduce([_as_before(rows[at, column]) for column in range(3)])
+        at = at[~repeated]  # a logger may poll faster than the heater steps
+        chips, step, ohms, carried, *constants = (rows[at, column] for column in range(4 + len(self._constant)))
 
-        same_chip, carried, position = _as_before(chips[at]), rows[CYCLE].to_numpy()[at], np.arange(len(at))
-        begins = ~same_chip | (step <= np.roll(step, 1))
-        begun = np.cumsum(new := begins & (carried == 0))
-        first = _latest(~same_chip)
+        same_chip, position = _as_before(chips), np.arange(len(at))
+        before = step[position - 1]
+        begins = ~same_chip | (step <= before)
+        begun, first = np.cumsum(new := begins & (carried == 0)), _latest(~same_chip)
         cycle = carried[first] + begun - begun[first] + new[first]
-        follows = step == np.roll(step, 1) + 1
-        for name in self._constant:
-            cells = rows[name].gather(at)
-            follows &= cells.eq_missing(cells.shift()).to_numpy()
-        sound = (ohms > 0) & np.isfinite(ohms) & np.where(begins, np.isin(step, (0, 1)), follows)
-        start = _latest(begins)
-        faults = np.cumsum(~sound)
+        follows = np.logical_and.reduce([step == before + 1, *map(_as_before, constants)])
+        sound = (ohms > 0) & np.isfinite(ohms) & np.where(begins, (step == 0) | (step == 1), follows)
+        start, faults = _latest(begins), np.cumsum(~sound)
         length = np.where(faults == faults[start] - ~sound[start], position - start + 1, 0)
         ends = np.flatnonzero(length == self.steps)
         ends = ends[np.argsort(at[start[ends]])]
         self.partial += int(new.sum()) - len(ends)
 
-        last = np.flatnonzero(~np.roll(same_chip, -1))[np.cumsum(~same_chip) - 1]
+        last = np.flatnonzero(np.append(~same_chip[1:], True))[np.cumsum(~same_chip) - 1]
         under_way = (start == start[last]) & (length[last] > 0) & (length[last] < self.steps)
         kept = np.flatnonzero(under_way | (position == last))
         kept = kept[np.argsort(at[kept])][-MAX_PENDING:]
-        spent = np.where(under_way[kept] | (step[kept] > 1), ohms[kept], np.nan)  # which must not begin a cycle anew
-        self._pending = rows[at[kept]].with_columns(pl.Series(CYCLE, cycle[kept]), pl.Series(OHMS, spent))
+        pending = rows[at[kept]]
+        pending[:, 3] = cycle[kept]
+        pending[~under_way[kept] & (step[kept] <= 1), 2] = np.nan  # or it would begin its cycle anew
+        self._pending = readings[at[kept]], pending
 
-        members = ends[:, None] + np.arange(1 - self.steps, 1)
-        means = (
-            pl.Series(name, rows[name].to_numpy()[at[members]].mean(axis=1).round(2), nan_to_null=True)
-            for name in self._averaged
-        )
-        firsts = rows[at[members[:, 0]]].drop(STEP, OHMS).with_columns(pl.Series(CYCLE, cycle[ends]), *means)
-        return firsts.hstack(pl.DataFrame(np.log(ohms[members]), list(step_names(self.steps)), orient="row"))
+        members = at[ends[:, None] + np.arange(1 - self.steps, 1)]
+        means = rows[members, 4 + len(self._constant) :].mean(axis=1).round(2)
+        numbers = {CYCLE: cycle[ends].astype(int), **dict(zip(self._averaged, means.T, strict=True))}
+        numbers |= zip(step_names(self.steps), np.log(rows[members, 2]).T, strict=True)
+        firsts = (column for column in readings[members[:, 0]] if column.name not in (STEP, OHMS, *numbers))
+        return pl.DataFrame([*firsts, *(pl.Series(name, cells, nan_to_null=True) for name, cells in numbers.items())])
 
 
-def _as_before(values: np.ndarray) -> Bools:
-    return np.r_[False, values[1:] == values[:-1]][: len(values)]
+def _as_before(values: Floats) -> Bools:
+    return np.append(False, values[1:] == values[:-1])[: len(values)]
 
 
 def _latest(marks: Bools) -> Ints:

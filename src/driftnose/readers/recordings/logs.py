@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from itertools import chain, count, takewhile
 
 import numpy as np
@@ -120,6 +121,7 @@ class CycleAssembler:
         self.label = next((note for note in self._notes if name_key(note) in LABEL_NAMES), label)
         self._cycles = Cycles(steps, [self.label] if self.label else [], self._ambient)
         self._units = {chip.ohms: split_unit(chip.ohms)[1] or unit or "Ω" for chip in self.channels}
+        self._to_ohms = {name: (conversion(unit, "Ω") or (1, 0))[0] for name, unit in self._units.items()}
         numeric = ((chip.ohms, chip.step, *(chip.notes[name] for name in self._ambient)) for chip in self.channels)
         self.numeric = list(dict.fromkeys(chain(*numeric)))
 
@@ -130,18 +132,16 @@ class CycleAssembler:
 
     def feed(self, lines: pl.DataFrame) -> pl.DataFrame:
         """The cycles that these lines complete. Cells are text, or in the columns `numeric` may be numbers."""
-        lines = lines.with_columns(
-            parse_numbers(lines[name], self._decimal, self._units.get(name, "")).alias(name)
-            for name in self.numeric
-            if lines[name].dtype == pl.String
-        )
-        parts = [self._readings(lines, chip) for chip in self.channels]
+        columns = lines.to_dict()
+        for name in (name for name in self.numeric if columns[name].dtype == pl.String):
+            columns[name] = parse_numbers(columns[name], self._decimal, self._units.get(name, ""))
+        parts = [self._readings(columns, chip) for chip in self.channels]
         readings = pl.concat(parts)
         if len(parts) > 1:
             readings = readings[np.arange(len(readings)).reshape(len(parts), -1).T.ravel()]
         for name, counts in self._statuses.items():
             readings = readings.with_columns(pl.when(_is_usual(readings[name], counts)).then(OHMS))
-        cycles = self._cycles.feed(readings.drop(self._statuses))
+        cycles = self._cycles.feed(readings)
         id = pl.format(
             "{}#{}", pl.lit(self._name), (pl.col(CHIP) + "-").str.strip_prefix("-") + pl.col(CYCLE).cast(pl.String)
         )
@@ -149,14 +149,17 @@ class CycleAssembler:
         notes = (pl.col(name).alias("logged id" if name_key(name) == "id" else name) for name in self._notes)
         return cycles.select(id.alias("id"), *chip, *notes, *step_names(self._cycles.steps))
 
-    def _readings(self, lines: pl.DataFrame, chip: Channel) -> pl.DataFrame:
-        names = [*(pl.col(chip.notes[name]) for name in self._chips), *[pl.lit(chip.name)] * (len(self.channels) > 1)]
-        factor, _ = conversion(self._units[chip.ohms], "Ω") or (1, 0)
-        return lines.select(
-            (pl.concat_str(names, separator=".") if names else pl.lit("")).alias(CHIP),
-            lines[chip.step].alias(STEP),
-            (lines[chip.ohms] * factor).alias(OHMS),
-            *(lines[chip.notes[name]].alias(name) for name in (*self._notes, *self._statuses)),
+    def _readings(self, lines: dict[str, pl.Series], chip: Channel) -> pl.DataFrame:
+        names = [lines[chip.notes[name]] for name in self._chips]
+        if len(self.channels) > 1 or not names:
+            names.append(pl.repeat(chip.name * (len(self.channels) > 1), len(lines[chip.step]), eager=True))
+        return pl.DataFrame(
+            {
+                CHIP: reduce(lambda first, second: first + "." + second, names),
+                STEP: lines[chip.step],
+                OHMS: lines[chip.ohms] * self._to_ohms[chip.ohms],
+                **{name: lines[chip.notes[name]] for name in (*self._notes, *self._statuses)},
+            }
         )
 
 

@@ -37,6 +37,7 @@ def find_delimiter(top: list[str]) -> str:
     words = [line.split() for line in lines[-20:]]
     if (
         agreeing[","]
+        and words[-1][1:]
         and any_numbers(pl.Series([word for word in words[-1] if word[-1] != ","], dtype=pl.String)).count() > 1
     ):
         agreeing[","] *= any("," in line and not re.search(r"\d,\d", line) for line in lines)  # decimal commas
@@ -144,7 +145,7 @@ def _quoted(inside: str, closed: str, rest: str) -> str:
 def _well_quoted(data: bytes, delimiter: str) -> bool:
     quotes = _positions(data, _QUOTE)
     outer_neighbours = np.frombuffer(data, np.uint8)[np.r_[quotes[::2] - 1, quotes[1::2] + 1]]
-    return bool(np.isin(outer_neighbours, (_QUOTE, _NEWLINE, ord(delimiter))).all())
+    return not outer_neighbours.tobytes().translate(None, f'"\n{delimiter}'.encode())
 
 
 def _positions(data: bytes, code: int) -> Ints:

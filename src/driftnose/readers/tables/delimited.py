@@ -104,11 +104,11 @@ class DelimitedTable(BlockTable):
     def _block(self, text: str, rest: TextIO, done: int, features: list[int], decimal: str) -> tuple[Block, int]:
         """Parse whole lines that follow ``done`` others. Also gives the number of lines done after them."""
         data, limit = regular(text, self._delimiter), len(text) + MAX_LINE
-        while b'"' in data and data.count(b'"') % 2 and len(text) < limit:  # the last cell runs on
+        while (ends := record_ends(data))[1].max(initial=0) < len(data) and len(text) < limit:  # the last cell runs on
             if not (more := rest.read(MAX_LINE // 10) + _line(rest, self.name)):
                 break
             data = regular(text := text + more, self._delimiter)
-        lines, offsets = (np.r_[0, ends] for ends in record_ends(data))
+        lines, offsets = np.r_[0, ends[0]], np.r_[0, ends[1]]
         for at in [*np.flatnonzero(np.diff(lines) > 1), *[-1] * int(offsets[-1] < len(data))]:
             if at < 0 or has_run_away(data[offsets[at] : offsets[at + 1]], self._delimiter, len(self.columns)):
                 place = self._place(done + 1 + lines[at])

@@ -21,6 +21,7 @@ from driftnose.readers.tables.numbers import any_numbers
 TOP_ROWS = 120
 ROW_NAME = "row name"  # R writes one before each row, and gives that column no name
 _UNIT = re.compile(rf"\[.*\]|\(.*\)|{UNITS}|%RH|sec|counts?|deg ?C|[mμµuk]?g(/\w+)?|m?L(/min)?", re.IGNORECASE)
+_NUMBER = re.compile(r"\W{0,2}\d(?!/)")
 _NO_UNIT = re.compile(r"\W*(units?|a\.u\.)?\W*", re.IGNORECASE)
 _NO_NAME = re.compile(
     r"\W{0,2}\d.*|\W*|#.*|n[./]?[ad]\.?|nan|null|none|[-+]?inf|err(or)?|ovf|true|false", re.IGNORECASE
@@ -89,9 +90,11 @@ def cell_numbers(rows: Sequence[Sequence[str]]) -> Floats:
 def is_units(row: Sequence[str]) -> bool:
     """Mostly units. Dashes stand for no unit, but after an id they are a row of failed readings."""
     words = [cell for cell in row if cell not in ("", "-")]
+    if any(map(_NUMBER.match, words)):
+        return False
     units = sum(bool(_UNIT.fullmatch(cell) or (_NO_UNIT.fullmatch(cell) and cell[0].isalpha())) for cell in words)
     dashes = "-" in row and not words and len(row) > 1
-    return (2 * units > len(words) or dashes) and not any(re.match(r"\W{0,2}\d(?!/)", cell) for cell in words)
+    return 2 * units > len(words) or dashes
 
 
 def units_by_column(names: Sequence[str], row: Sequence[str]) -> dict[str, str]:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 
+import numpy as np
 import polars as pl
 
 from driftnose.errors import InputError, Remedy
@@ -21,7 +22,11 @@ def parse_numbers(cells: pl.Series, decimal: str, unit: str = "") -> pl.Series:
     >>> parse_numbers(pl.Series(["1.234,5", "−2", "3 kΩ", "3 MΩ", "3 V", "n/a"]), ",", "kΩ").to_list()
     [1234.5, -2.0, 3.0, 3000.0, None, None]
     """
-    if decimal == "." and (plain := cells.cast(pl.Float64, strict=False)).is_finite().sum() == cells.count():
+    if (
+        decimal == "."
+        and np.isfinite((plain := cells.cast(pl.Float64, strict=False)).to_numpy()).sum()
+        == len(cells) - cells.null_count()
+    ):
         return plain
     if unit:
         stated = _tidy(cells).str.extract(_WITH_UNIT, 2).fill_null(unit)
