@@ -61,7 +61,7 @@ class Project(TellingOperations):
                 raise InputError("This project has no classes, and so no accuracy.", Remedy("error", "Give an error"))
             store.set_target_accuracy(check_fraction(accuracy, "The target accuracy"))
 
-    def set_target_error(self, error: float | Mapping[str, float | None] | None) -> None:
+    def set_target_error(self, error: float | str | Mapping[str, float | str | None] | None) -> None:
         """Change the expected error, in each analyte's unit, at which the answers are enough. None is no target.
 
         Analytes go by name, and one number serves a project that has one.

@@ -1,6 +1,6 @@
 """The table of predictions, with a line for each row or for each sample."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Literal
 
 import numpy as np
@@ -10,8 +10,7 @@ import polars.selectors as cs
 from driftnose.arrays import Floats, Ints
 from driftnose.errors import InputError, Remedy
 from driftnose.project.analysis.history import groups_of
-from driftnose.project.analysis.snapshot import DIGITS, Snapshot
-from driftnose.project.labelling.amounts import amount_values
+from driftnose.project.analysis.snapshot import AMOUNT_SUFFIXES, DIGITS, Snapshot
 from driftnose.project.labelling.samples import members
 from driftnose.project.results.predictions import Predictions
 from driftnose.project.results.record import Sample
@@ -20,7 +19,7 @@ from driftnose.project.storage.records import Rows
 
 By = Literal["row", "sample"]
 BLOCK = 16384
-LEAD = "\0lead"  # the first row of a line's sample, under a name that no analyte can have
+LEAD, VOTES = "(first row)", "(votes)"  # working columns, under names that no analyte has
 
 
 def predict(
@@ -32,10 +31,10 @@ def predict(
     history, settings = model.history, model.settings
     rows, own = later or history.rows, later is None or _same(later, history.rows)
     positions = np.arange(len(rows.X)) if only is None else only
-    table = _lines(model, rows, positions, by)
-    if own:
+    table = (_by_row if by == "row" else _by_sample)(model, rows, positions).with_columns(source=pl.lit("model"))
+    if own and history.ledger.known:
         table = _answered(table, history.ledger.known, settings.amounts)
-    table = table.drop(LEAD).with_columns(model=pl.lit(model.id))
+    table = _finished(table, model, by)
     if rows.unreadable and only is None and (by == "row" or rows.groups is None):
         table = _with_unreadable(table, rows)
     if by == "sample" and rows.groups is None:
@@ -89,42 +88,31 @@ def _same(later: Rows, own: Rows) -> bool:
     return later.X.shape == own.X.shape and np.array_equal(later.X, own.X) and np.array_equal(later.leads, own.leads)
 
 
-def _lines(model: Snapshot, rows: Rows, positions: Ints, by: By) -> pl.DataFrame:
-    """What the model says. A sample's label is the likeliest over its replicates, and its amounts are their means."""
-    leads, pooled = rows.leads[positions], by == "sample" and rows.groups is not None
-    samples, codes = np.unique(leads, return_inverse=True) if pooled else (leads[:0], leads)
-    totals, frames = np.zeros((len(samples), len(model.classes))), []
-    for start in range(0, max(len(positions), 1), BLOCK):
-        P, columns = model.estimates(rows.X[positions[start : start + BLOCK]])
-        if pooled:
-            np.add.at(totals, codes[start : start + BLOCK], P)
+def _by_row(model: Snapshot, rows: Rows, positions: Ints, totals: Floats | None = None) -> pl.DataFrame:
+    """What the model says of each row. ``totals`` gets the sum of each sample's probabilities, at its first row."""
+    frames = []
+    for block in np.array_split(positions, len(positions) // BLOCK + 1):
+        P, columns = model.estimates(rows.X[block])
+        if totals is not None:
+            np.add.at(totals, rows.leads[block], P)
         frames.append(pl.DataFrame(_likeliest(model, P) | columns))
-    table = pl.concat(frames).with_columns(pl.Series(LEAD, leads))
-    first, labelled = ["label", "confidence"] * bool(len(model.classes)), bool(len(model.classes))
-    if by == "row":
-        table = table.with_columns(id=rows.ids.gather(positions), source=pl.lit("model"))
-        first = ["id", *first, "source", "unfamiliar"]
-        if rows.groups is not None:
-            table, first = table.with_columns(sample=rows.groups.gather(positions)), [*first, "sample"]
-        return table.select(*first, pl.exclude(first))
-    votes = [pl.col("label").alias("agree")] * labelled
-    table = (
-        table.group_by(LEAD, maintain_order=True)
-        .agg(
-            (cs.float() - cs.by_name("confidence", require_all=False)).mean().round_sig_figs(DIGITS),
-            cs.boolean().mean() >= 0.5,
-            *(pl.col(name).first() for name in first),
-            *votes,
-            replicates=pl.len(),
-        )
-        .sort(LEAD)
-        .select(*table.columns, "replicates", *["agree"] * labelled)
-    )
-    if pooled:
-        table = table.with_columns(**_likeliest(model, totals / table["replicates"].to_numpy()[:, None]))
-    table = table.with_columns(sample=rows.names.gather(table[LEAD]), source=pl.lit("model"))
-    first = ["sample", *first, "replicates", *["agree"] * labelled, "source", "unfamiliar"]
-    return table.select(*first, pl.exclude(first))
+    names = {"id": rows.ids} | ({} if rows.groups is None else {"sample": rows.groups})
+    named = (ids.gather(positions).alias(name) for name, ids in names.items())
+    return pl.concat(frames).with_columns(*named, pl.Series(LEAD, rows.leads[positions]))
+
+
+def _by_sample(model: Snapshot, rows: Rows, positions: Ints) -> pl.DataFrame:
+    """A sample's label is the likeliest over its replicates, and its amounts are their means."""
+    totals = np.zeros((len(rows.X), len(model.classes)))
+    table = _by_row(model, rows, positions, totals)
+    summaries = [
+        (cs.float() - cs.by_name("confidence", require_all=False)).mean().round_sig_figs(DIGITS),
+        cs.boolean().mean() >= 0.5,
+        cs.by_name("label", require_all=False).name.map(lambda _: VOTES),
+    ]
+    table = table.group_by(LEAD).agg(*summaries, replicates=pl.len()).sort(LEAD)
+    P = totals[table[LEAD].to_numpy()] / table["replicates"].to_numpy()[:, None]
+    return table.with_columns(**_likeliest(model, P), sample=rows.names.gather(table[LEAD]))
 
 
 def _likeliest(model: Snapshot, P: Floats) -> dict[str, pl.Series]:
@@ -136,38 +124,47 @@ def _likeliest(model: Snapshot, P: Floats) -> dict[str, pl.Series]:
 
 def _answered(table: pl.DataFrame, answers: Mapping[int, Answer], analytes: tuple[str, ...]) -> pl.DataFrame:
     """An answer outranks the model. A label has a confidence of 1, an amount no interval, and a limit bounds one."""
-    at = table[LEAD].is_in(list(answers)).arg_true()
-    said = [answers[lead] for lead in table[LEAD].gather(at)]
-    complete = np.ones(len(said), bool)
 
-    def put(name: str, values: object, which: np.ndarray) -> pl.Series:
-        chosen = pl.Series(values, dtype=table.schema[name]).filter(which)
-        return table[name].clone().scatter(at.filter(which), chosen)
+    def told(cells: Iterable[str | None]) -> pl.Series:
+        texts = pl.Series([cell or None for cell in cells], dtype=pl.String)
+        return table[LEAD].replace_strict(list(answers), texts, default=None, return_dtype=pl.String)
 
-    for column, analyte in enumerate(analytes if said else ()):
-        texts = pl.Series([answer.amounts[column] if answer.amounts else "" for answer in said], dtype=pl.String)
-        below, above = (texts.str.starts_with(sign).to_numpy() for sign in "<>")
-        limit, known = amount_values(texts.str.strip_chars("<>")), (texts != "").to_numpy()
-        for name in (analyte, f"{analyte}_low", f"{analyte}_high"):
-            values = np.clip(
-                table[name].gather(at).to_numpy(), np.where(below, -np.inf, limit), np.where(above, np.inf, limit)
-            )
-            table = table.with_columns(put(name, values, known))
-        table = table.with_columns(put(f"{analyte}_outside", ~known, known & ~above & ~below))
-        complete &= known
-    if said and "label" in table.columns:
-        complete = np.array([answer.label is not None for answer in said])
-        labels = put("label", [answer.label for answer in said], complete)
-        table = table.with_columns(labels, put("confidence", np.ones(len(said)), complete))
-    if said:
-        table = table.with_columns(
-            put("source", ["answer"] * len(said), complete), put("unfamiliar", ~complete, complete)
-        )
-    if "agree" in table.columns:
-        votes = table.select("label", "agree").with_row_index().explode("agree")
-        agreeing = votes.group_by("index", maintain_order=True).agg((pl.col("agree") == pl.col("label")).sum())
+    changed, known = [], []
+    for column, analyte in enumerate(analytes):
+        text = told(answer.amounts[column] if answer.amounts else None for answer in answers.values())
+        limit = text.str.strip_chars("<>").cast(pl.Float64)
+        least, most = (pl.when(~text.str.starts_with(sign)).then(limit) for sign in "<>")
+        changed.append(pl.col(analyte, f"{analyte}_low", f"{analyte}_high").clip(least, most))
+        changed.append(pl.col(f"{analyte}_outside") & least.ne(most).fill_null(True))
+        known.append(text.is_not_null())
+    if "label" in table.columns:
+        label = told(answer.label for answer in answers.values())
+        known = [label.is_not_null()]
+        changed.append(pl.coalesce(label, "label").alias("label"))
+        changed.append(pl.when(known[0]).then(1.0).otherwise("confidence").alias("confidence"))
+    answered = pl.all_horizontal(known)
+    source = pl.when(answered).then(pl.lit("answer")).otherwise("source")
+    return table.with_columns(*changed, source=source, unfamiliar=pl.col("unfamiliar") & ~answered)
+
+
+def _finished(table: pl.DataFrame, model: Snapshot, by: By) -> pl.DataFrame:
+    """With the replicates' votes counted, and the columns in their order."""
+    if VOTES in table.columns:
+        votes = table.select(LEAD, "label", VOTES).explode(VOTES)
+        agreeing = votes.group_by(LEAD).agg(agree=(pl.col(VOTES) == pl.col("label")).sum()).sort(LEAD)
         table = table.with_columns(agreeing["agree"])
-    return table
+    order = [
+        "id" if by == "row" else "sample",
+        "label",
+        "confidence",
+        "replicates",
+        "agree",
+        "source",
+        "unfamiliar",
+        "sample",
+    ]
+    order += [analyte + suffix for analyte in model.settings.amounts for suffix in AMOUNT_SUFFIXES]
+    return table.select(*(name for name in dict.fromkeys(order) if name in table.columns), model=pl.lit(model.id))
 
 
 def _with_unreadable(table: pl.DataFrame, rows: Rows) -> pl.DataFrame:

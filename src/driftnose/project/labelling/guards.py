@@ -83,7 +83,7 @@ def check_unchanged(store: Store, batch: Batch, seen: int | None, wished: Mappin
         raise ConflictError("A file has been taken out since you last looked. Nothing was changed: look again first.")
     for event in reversed({event.id: event for event in events if event.action in CHANGES}.values()):
         now = Answer(event.label, event.amounts, event.action == Action.SKIPPED)
-        if wished is None or (event.id in wished and wished[event.id].over(now) != now):
+        if wished is None or wished.get(event.id or "", now).over(now) != now:
             origin = listing(filter(None, [event.by, event.source]))
             raise ConflictError(
                 f"{event.id} has become {now.text(store.settings().amounts)} since you last looked "

@@ -85,7 +85,7 @@ def sheet_answers(sheet: Sheet, locator: Locator, classes: Vocabulary, only_open
             said.states[batch][row] = combined(
                 said.states[batch].get(row), answer, line.id, line.place, settings.amounts
             )
-    said.dropped = bool(said.passed_over or sheet.remarks) or _unkept(sheet, filled, locator)
+    said.dropped = bool(said.passed_over or sheet.remarks or sheet.has_readings) or _unkept(sheet, filled, locator)
     return said
 
 

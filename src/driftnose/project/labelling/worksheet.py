@@ -85,6 +85,7 @@ class Sheet:
     amounts: tuple[str | None, ...]
     cells: dict[str, list[str]]
     remarks: tuple[str, ...]
+    has_readings: bool
 
 
 def read_sheet(table: Table, settings: Settings, *, labelled: bool = True, id: str | None = None) -> Sheet:
@@ -102,7 +103,15 @@ def read_sheet(table: Table, settings: Settings, *, labelled: bool = True, id: s
     lines = [Line._make((*line, i, cells.place(i))) for i, line in enumerate(zip(*columns, strict=True))]
     by_row = not _is_worksheet(table, settings) and name_key(found["id"]) == name_key(settings.id or "")
     text = {name: cells.text[name].to_list() for name in others}
-    return Sheet(lines, by_row, found["label"], amounts, text, tuple(cells.remarks))
+    return Sheet(
+        lines,
+        by_row,
+        found["label"],
+        amounts,
+        text,
+        tuple(cells.remarks),
+        not readings.isdisjoint(map(name_key, table.columns)),
+    )
 
 
 def _is_worksheet(table: Table, settings: Settings) -> bool:

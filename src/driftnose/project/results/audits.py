@@ -1,6 +1,6 @@
 """What audits found."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from driftnose.messages import count, percent
@@ -49,7 +49,7 @@ class AuditScore:
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> Self:
         """A score as the history holds it."""
-        return cls(**fields | {"errors": tuple(AuditedError(**error) for error in fields["errors"])})
+        return replace(cls(**fields), errors=tuple(AuditedError(**error) for error in fields["errors"]))
 
     @property
     def text(self) -> str:

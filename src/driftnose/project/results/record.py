@@ -53,7 +53,7 @@ class Given:
 
 @dataclass(frozen=True)
 class Alike:
-    """A labelled sample like another. ``distance`` is the typical difference of a reading, in standard deviations."""
+    """A labelled sample like another. ``distance`` counts standard deviations within a class of the reference."""
 
     id: str
     batch: str
