@@ -38,7 +38,10 @@ def follow(page):
         else:
             arguments = shlex.split(code, comments=True)[1:]
             assert not {"serve", "--serve"} & {*arguments}, f"{page.name}:{line}: a server belongs in a text block"
-            done = CliRunner().invoke(app, arguments, catch_exceptions=False)
+            arguments, piped = (
+                (arguments[:-2], Path(arguments[-1]).read_bytes()) if "<" in arguments else (arguments, None)
+            )
+            done = CliRunner().invoke(app, arguments, piped, catch_exceptions=False)
             assert done.exit_code == 0, f"{page.name}:{line}: {code}\n{done.output}"
 
 
