@@ -1,5 +1,7 @@
 """The ``driftnose`` program."""
 
+import atexit
+import gc
 import sys
 from importlib import import_module
 from io import TextIOWrapper
@@ -90,6 +92,8 @@ def program(
 
 def main() -> None:
     """Run a command. An error that the user can mend is one message and exit status 1."""
+    gc.set_threshold(200_000)  # imports make many objects and no garbage
+    atexit.register(gc.freeze)  # the last collection takes longer than most commands' work
     if isinstance(sys.stdout, TextIOWrapper):  # a pipe on Windows cannot carry every label; stderr does this already
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
