@@ -258,7 +258,7 @@ def test_the_chips_of_a_bosch_file_are_devices(real_data, tmp_path):
     path = real_data / "recordings" / "bme688" / "bme688_devkit.bmerawdata"
     chips = dict(read_table(path).frame["device"].value_counts().rows())
     tagged = read_table(path).frame.with_columns(label=pl.int_range(pl.len()) % 2)  # the recording has no labels
-    tagged.write_csv(tmp_path / "reference.csv")
+    tagged.with_columns(pl.col("^step.*$") + 0.1).write_csv(tmp_path / "reference.csv")
     fleet = Fleet(Fleet.create(tmp_path / "kit", tmp_path / "reference.csv").folder, workers=1)
     added = fleet.add(path)
     assert len(chips) == 8

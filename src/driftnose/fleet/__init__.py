@@ -2,15 +2,13 @@
 
 from driftnose.fleet.budget import share_budget
 from driftnose.fleet.fleet import Fleet
-from driftnose.fleet.results import FleetAdded, FleetExport, FleetQuestions, FleetRemoved, FleetResult, FleetTold
+from driftnose.fleet.results import FleetAdded, FleetQuestions, FleetResult, FleetTold
 from driftnose.fleet.status import FleetStatus
 
 __all__ = [
     "Fleet",
     "FleetAdded",
-    "FleetExport",
     "FleetQuestions",
-    "FleetRemoved",
     "FleetResult",
     "FleetStatus",
     "FleetTold",

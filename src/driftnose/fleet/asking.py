@@ -1,15 +1,13 @@
-"""Choosing the rows of all devices within one budget."""
+"""Choosing the samples of all devices within one budget."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
 from driftnose.fleet.budget import share_budget
 from driftnose.fleet.running import Runner
 from driftnose.project import Analysis
 from driftnose.project.analysis.batch import ROUND
-from driftnose.project.labelling.matching import IdIndex
 
 
 @dataclass(frozen=True)
@@ -22,20 +20,19 @@ class Offer:
 
 
 def choose(
-    runner: Runner, paths: Mapping[str, Path], n: int | None, batch: str | None, among: Mapping[str, list[str]] | None
+    runner: Runner, among: Mapping[str, list[int] | None], n: int | None, batch: str | None
 ) -> dict[str, list[int]]:
-    """The positions of the rows to label on each device, ``n`` in all. ``among`` has the ids that may be asked.
+    """The positions of the rows to label on each device, ``n`` in all. ``among`` has those that may be asked.
 
     Each device first offers a few times an equal share. One that sells out is asked for more, so that the work does
     not grow as devices times budget.
     """
-    depth = 0 if n is None else min(n, max(ROUND, 4 * n // max(len(paths), 1)))
-    offers, asked = dict[str, Offer](), list(paths)
+    depth = 0 if n is None else min(n, max(ROUND, 4 * n // max(len(among), 1)))
+    offers, asked = dict[str, Offer](), list(among)
     while True:
         limit = None if n is None else depth
-        work = {device: partial(_offer, n=limit, ids=among[device] if among else None) for device in asked}
-        offers |= runner.compute(paths, batch, work)
-        offers = {device: offers[device] for device in paths if device not in runner.failures}
+        offers |= runner.compute(batch, {device: partial(_offer, n=limit, among=among[device]) for device in asked})
+        offers = {device: offers[device] for device in among if device not in runner.errors}
         if n is None:
             return {device: [*offer.open] for device, offer in offers.items()}
         repeats = share_budget({device: [1.0] * len(offer.open) for device, offer in offers.items()}, n)
@@ -47,16 +44,9 @@ def choose(
         depth = min(4 * depth, spare)
 
 
-def _offer(analysis: Analysis, n: int | None, ids: list[str] | None) -> Offer:
+def _offer(analysis: Analysis, n: int | None, among: list[int] | None) -> Offer:
     """Without ``n``, all that the device would ask by itself counts as open."""
-    if analysis.history.batch is None:
-        return Offer()
-    among = None
-    if ids is not None:
-        index = IdIndex(analysis.history.rows.ids, ids)
-        among = [row for id in ids for row in ([index.exact[id]] if id in index.exact else index.similar(id))]
     if n is None:
         return Offer(analysis.questions(None, among))
-    proposal = analysis.propose(n, among)
-    waiting = [row for row in analysis.history.ledger.open if among is None or row in among]
-    return Offer(waiting, proposal.rows, proposal.gains)
+    proposal, waiting = analysis.propose(n, among), analysis.history.ledger.open
+    return Offer([row for row in waiting if among is None or row in among], proposal.rows, proposal.gains)

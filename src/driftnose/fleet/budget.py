@@ -1,7 +1,7 @@
 """Sharing a number of labels among devices."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from heapq import nlargest
 
 
@@ -18,6 +18,17 @@ def share_budget(gains: Mapping[str, Iterable[float]], n: int) -> Counter[str]:
     """
     labels = ((gain, -rank, device) for device, curve in gains.items() for rank, gain in enumerate(levelled(curve)))
     return Counter(device for *_, device in nlargest(n, labels, key=lambda label: label[:2]))
+
+
+def share_equally(devices: Collection[str], n: int) -> Counter[str]:
+    """``n`` labels, with one more for the first devices where they do not divide.
+
+    Examples
+    --------
+    >>> share_equally(["a", "b"], 5)
+    Counter({'a': 3, 'b': 2})
+    """
+    return +Counter({device: len(range(rank, n, len(devices))) for rank, device in enumerate(devices)})
 
 
 def levelled(gains: Iterable[float]) -> list[float]:

@@ -1,16 +1,18 @@
-"""One table with a device column, read once and handed out as a table for each device."""
+"""One table with a device column, read once and handed out as a table for each device; and the reverse."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from driftnose.arrays import Ints
-from driftnose.fleet.names import match_devices
+from driftnose.errors import InputError
+from driftnose.fleet.names import device_key, match_devices
 from driftnose.messages import listing
-from driftnose.readers import Table, TableRows
-from driftnose.readers.tables.table import Block
+from driftnose.readers import Acquisition, Fault, Table, TableRows, name_key
 
 DEVICE, DEVICE_KEY = "device", "device key"
 ROW_NUMBER = "row in the file"
@@ -25,8 +27,10 @@ class Split:
         The device column.
     known : collection of str
         The devices that there are already, whose spelling is kept.
-    features, text : column names
-        What to read, as in ``Table.extract``. The text may include `ROW_NUMBER`, which counts the rows from 1.
+    features : column names
+        The readings, if the table has any. The other columns are read as text.
+    numbered : bool
+        Add the column `ROW_NUMBER`, which counts the whole table's rows from 1.
 
     Attributes
     ----------
@@ -36,60 +40,67 @@ class Split:
     """
 
     def __init__(
-        self, table: Table, column: str, known: Collection[str], features: Sequence[str], text: Iterable[str | None]
+        self, table: Table, column: str, known: Collection[str], features: Sequence[str] = (), numbered: bool = False
     ) -> None:
-        self.table, self.column, self.known = table, column, known
-        self.text = [name for name in dict.fromkeys(text) if name and name != column]
-        key = table.find(DEVICE_KEY)
-        rows = table.extract(features, [column, key, *(name for name in self.text if name != ROW_NUMBER)])
-        self.features = [table.column(name) for name in features]
-        self._others: dict[tuple[tuple[str, ...], ...], Split] = {}
-        numbers = pl.int_range(1, len(rows) + 1, eager=True).cast(pl.String).alias(ROW_NUMBER)
-        self.rows = replace(rows, text=rows.text.with_columns(numbers))
-        self.faults = {fault.row: fault for fault in rows.faults}
-
-        named = pl.DataFrame({"name": rows.text[column], "key": rows.text[key or column]}).with_row_index()
-        groups = {(name, key): at for name, key, at in named.group_by("name", "key").agg("index").iter_rows()}
-        devices, positions = match_devices(groups, known), dict[str, list[int]]()
+        key, self.features = table.find(DEVICE_KEY) or column, tuple(map(table.column, features))
+        self.table, self.read = table, lru_cache(1)(self._read)
+        self.columns = (*(name for name in table.columns if name not in (column, key)), *[ROW_NUMBER] * numbered)
+        self.rows, self.faults = self._read(self.features, tuple(c for c in table.columns if c not in self.features))
+        named = pl.DataFrame({"name": self.rows.text[column], "key": self.rows.text[key], "line": self.rows.lines})
+        groups = {(name, key): lines for name, key, lines in named.group_by("name", "key").agg("line").iter_rows()}
+        devices, lines = match_devices(groups, known), dict[str, list[int]]()
         for cells, device in devices.items():
-            positions.setdefault(device, []).extend(groups[cells])
-        self.parts = {device: Part(self, device, np.sort(positions[device])) for device in sorted(positions)}
+            lines.setdefault(device, []).extend(groups[cells])
+        self.parts = {device: Part(self, np.sort(lines[device])) for device in sorted(lines)}
         respelt = sorted({f"{name!r} as {device!r}" for (name, _), device in devices.items() if name != device})
-        self.remarks = rows.remarks + [f"Read the device {listing(respelt)}."] * bool(respelt)
+        self.remarks = self.rows.remarks + [f"Read the device {listing(respelt)}."] * bool(respelt)
 
-    def having(self, features: list[str], text: list[str]) -> Split:
-        """This split or, for a device whose project has other features than the rest, another reading of the file."""
-        if features == self.features and set(text) <= set(self.text):
-            return self
-        if (key := (tuple(features), tuple(text))) not in self._others:
-            self._others = {key: Split(self.table, self.column, self.known, features, text)}
-        return self._others[key]
+    def _read(self, features: tuple[str, ...], text: tuple[str, ...]) -> tuple[TableRows, dict[int, Fault]]:
+        rows = self.table.extract(features, (name for name in text if name != ROW_NUMBER))
+        numbers = pl.int_range(1, len(rows) + 1, eager=True).cast(pl.String).alias(ROW_NUMBER)
+        return replace(rows, text=pl.DataFrame([*rows.text, numbers])), {fault.row: fault for fault in rows.faults}
 
 
 class Part(Table):
-    """Some rows of a `Split`. They keep their places in the file, and the file's name and hash."""
+    """The rows of a `Split` on some ``lines``. They keep their places in the file, and the file's name and hash."""
 
-    def __init__(self, split: Split, device: str, positions: Ints) -> None:
-        super().__init__(split.table.path)
-        self.path = None  # a part is not all of its file, which must not count as told
-        self.split, self.device, self.positions, self.sha256 = split, device, positions, split.table.sha256
-        self.columns = (*split.text, *split.features)
+    def __init__(self, split: Split, lines: Ints) -> None:
+        super().__init__(None)
+        self._split, self.lines, self.columns, whole = split, lines, split.columns, split.table
+        self.name = self._title = whole.name
+        for shared in ("sha256", "sample", "units", "group", "computed", "_stated"):
+            setattr(self, shared, getattr(whole, shared))
 
     def extract(self, features: Sequence[str] = (), text: Iterable[str | None] = ()) -> TableRows:
-        names = {name: self.column(name) for name in text if name}
-        split = self.split.having([self.column(name) for name in features], list(names.values()))
-        at, whole = split.parts[self.device].positions, split.rows
-        X, cells = whole.X[at], pl.DataFrame({name: whole.text[column][at] for name, column in names.items()})
-        faults = [replace(split.faults[at[row]], row=row) for row in np.flatnonzero(np.isnan(X).any(axis=1)).tolist()]
-        return replace(whole, X=X, text=cells, faults=faults, remarks=[], lines=whole.lines[at])
+        split, names = self._split, tuple(dict.fromkeys(name for name in text if name))
+        whole, faults = split.rows, split.faults
+        if tuple(map(self.column, features)) != split.features or not {*names} <= {*whole.text.columns}:
+            whole, faults = split.read(tuple(features), names)  # for a device with a reference of its own
+        at = np.searchsorted(whole.lines, self.lines)
+        own = [replace(faults[old], row=new) for new, old in enumerate(at.tolist() if faults else ()) if old in faults]
+        cells = pl.DataFrame([whole.text[name].gather(at) for name in names])
+        return replace(whole, X=whole.X[at], text=cells, faults=own, remarks=[], lines=whole.lines[at])
+
+    def like(self, reference: Acquisition) -> Table:
+        """The whole table has been converted for the fleet, so a device with other units cannot have its rows."""
+        whole = self._split.table
+        if whole.like(reference).remarks != whole.remarks:
+            raise InputError(f"Its reference has other units than {self.name}. Add its rows to its own project.")
+        return self
 
     @property
     def place(self) -> str:
         """Where the first row stands in the file."""
-        return self.split.rows.place(self.positions[0])
+        return self._split.rows.place(int(np.searchsorted(self._split.rows.lines, self.lines[0])))
 
-    def _sample(self, rows: int) -> pl.DataFrame:
-        raise NotImplementedError("A part's rows have been read already.")
 
-    def _blocks(self, features: list[int], decimal: str) -> Iterator[Block]:
-        raise NotImplementedError("A part's rows have been read already.")
+def joined(tables: Mapping[str, pl.DataFrame | Mapping[str, Any]], *, keyed: bool = False) -> pl.DataFrame:
+    """The devices' tables as one, with the device in front. ``keyed`` adds a key that survives a spreadsheet."""
+    own = {name_key(DEVICE), name_key(DEVICE_KEY)}
+    frames = [pl.DataFrame(table) for table in tables.values()]
+    whole = pl.concat(frames, how="diagonal_relaxed") if frames else pl.DataFrame()
+    whole = whole.rename({name: f"{name} (note)" for name in whole.columns if name_key(name) in own})
+    owners = np.repeat(np.arange(len(tables)), np.array([*map(len, frames)], int))
+    devices = pl.Series(DEVICE, [*tables], pl.String).gather(owners)
+    keys = [pl.Series(DEVICE_KEY, [*map(device_key, tables)], pl.String).gather(owners)] * keyed
+    return pl.DataFrame([devices, *whole, *keys])

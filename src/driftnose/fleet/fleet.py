@@ -1,25 +1,39 @@
-"""The workflow over a folder of projects."""
+"""The workflow over a folder of projects. Each rule is the project's: a fleet only splits, shares and gathers."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from operator import methodcaller
 from pathlib import Path
 from typing import Any, Self
 
 from driftnose.checks import check_count
-from driftnose.errors import InputError
-from driftnose.fleet import asking, worksheet
-from driftnose.fleet.device_tables import DEVICE, ROW_NUMBER, Part, Split
+from driftnose.errors import InputError, Remedy
+from driftnose.fleet import asking
+from driftnose.fleet.budget import share_equally
+from driftnose.fleet.device_tables import DEVICE, DEVICE_KEY, Split, joined
 from driftnose.fleet.folder import FACTORY, Folder
 from driftnose.fleet.names import folded
-from driftnose.fleet.results import FleetAdded, FleetExport, FleetQuestions, FleetRemoved, FleetTold
-from driftnose.fleet.running import Runner
+from driftnose.fleet.results import FleetAdded, FleetQuestions, FleetResult, FleetTold
+from driftnose.fleet.running import Runner, Step
 from driftnose.fleet.status import FleetStatus, appraise
 from driftnose.messages import count, listing
-from driftnose.project import Analysis, Project, Told
+from driftnose.project import (
+    AuditEnded,
+    Predictions,
+    Project,
+    Questions,
+    Removed,
+    Settings,
+    Standards,
+    standards_columns,
+    worksheet_columns,
+)
 from driftnose.project.analysis.history import Progress
-from driftnose.project.intake.measurements import Source, as_table
-from driftnose.project.labelling.worksheet import find_columns
-from driftnose.project.spelling import label_key, nearest
-from driftnose.writing.files import StrPath, replacing_folder
+from driftnose.project.intake.measurements import Source
+from driftnose.project.labelling.worksheet import read_sheet, wanted_columns
+from driftnose.project.spelling import nearest
+from driftnose.readers import read_table
+from driftnose.writing.files import StrPath
+from driftnose.writing.receipts import release
 from driftnose.writing.sheets import write_sheet
 
 
@@ -28,7 +42,8 @@ class Fleet:
 
     Each method is one transaction on each device. A device that fails is unchanged and is named in the result's
     ``failures``, and the others go on. ``batch`` names a batch, and limits the method to the devices that have it; by
-    default each device's newest is meant. ``device`` names a table's device column.
+    default each device's newest is meant. ``device`` names a table's device column. A method with an ``output``
+    changes no device unless that file is written, and ``force`` lets it replace one that is not driftnose's own.
 
     Parameters
     ----------
@@ -81,7 +96,7 @@ class Fleet:
 
         ``device`` is remembered as the name of the device column. The other arguments are ``Project.create``'s.
         """
-        path, table = Path(folder), as_table(reference, folder_labels=True)
+        path, table = Path(folder), read_table(reference, folder_labels=True)
         if path.is_file() or ((path / FACTORY).is_file() and (path / FACTORY).stat().st_size):
             raise InputError(f"{path} already exists, and init never overwrites. Choose another name.")
         column, new = table.find(device or DEVICE), not path.exists()
@@ -99,6 +114,11 @@ class Fleet:
     def devices(self) -> dict[str, Path]:
         """The project file of each device, by name. ``Project(path)`` does all that concerns one device alone."""
         return Folder(self.folder).paths
+
+    @property
+    def settings(self) -> Settings:
+        """The factory reference's or, in a folder of projects without one, the first device's."""
+        return Folder(self.folder).settings
 
     @property
     def factory(self) -> Project:
@@ -119,35 +139,42 @@ class Fleet:
 
         The other arguments are ``Project.add``'s. Without an id column, rows go by their numbers in the whole table.
         """
-        (folder, runner), table = self._begin(), as_table(table)
-        settings, column = folder.settings, folder.device_column(table, device)
-        features = [table.find(feature) or feature for feature in settings.features]
-        id = table.column(id) if id else find_columns(table, settings)["id"]
-        id = id if id and id != column else ROW_NUMBER
-        split = Split(table, column, folder.paths, features, [id, *(c for c in table.columns if c not in features)])
-        if not split.parts:
-            raise InputError(f"{table.name} has no rows.")
-        options |= {"id": id, "new_classes": [new_classes] if isinstance(new_classes, str) else [*new_classes]}
+        runner, classes = self._begin(), _all(new_classes)
+        known, (split, id) = runner.folder.paths, runner.split(table, device, id)
         added = runner.each(
-            _named(split, runner),
-            lambda device, part: folder.change(device, lambda project: project.add(part, name, **options)),
+            split.parts, lambda d, project: project.add(split.parts[d], name, id=id, new_classes=classes, **options)
         )
-        created = tuple(device for device in added if device not in folder.paths)
-        remarks = split.remarks + _alike(created, folder.paths)
-        if id == ROW_NUMBER:
-            remarks.append(f"{table.name} has no id column, so its rows go by their numbers in it, from 1.")
-        return FleetAdded(added, runner.failures, tuple(remarks), created)
+        created = tuple(device for device in added if device not in known)
+        return FleetAdded(added, runner.errors, (*split.remarks, *_alike(created, known)), created)
 
-    def remove(self, batch: str) -> FleetRemoved:
-        """Take a batch that was added by mistake out of every device that has it."""
-        folder, runner = self._begin()
-        removed = runner.each(_having(folder.paths, batch, runner), lambda _, path: Project(path).remove(batch))
-        return FleetRemoved(removed, runner.failures)
+    def remove(self, batch: str | None = None, *, input: str | None = None) -> FleetResult[Removed]:
+        """Take a batch that was added by mistake out of every device that has it, or only the file ``input``."""
+        runner = self._begin()
+        names = runner.having(batch)
+        if input is not None:
+            sources = runner.each(names, lambda _, project: {i.source for i in project.inputs() if not i.removed})
+            if not (names := [name for name in sources if Path(input).name in sources[name]]):
+                raise InputError(f"No device has rows from {input}.")
+            removed = runner.each(names, lambda _, project: project.remove_input(input, batch))
+        elif batch is not None:
+            removed = runner.each(names, lambda _, project: project.remove(batch))
+        else:
+            raise InputError("Name the batch to remove.", Remedy("input", "Or name one file that was added"))
+        rows, answers = sum(r.rows for r in removed.values()), sum(r.answers for r in removed.values())
+        summary = f"Removed {count(rows, 'row')} and {count(answers, 'answer')} from {count(len(removed), 'device')}."
+        return FleetResult(removed, runner.errors, summary=summary)
 
     def ask(
-        self, n: int | None = None, batch: str | None = None, among: Source | None = None, *, device: str | None = None
+        self,
+        n: int | None = None,
+        batch: str | None = None,
+        among: Source | None = None,
+        *,
+        device: str | None = None,
+        output: StrPath | None = None,
+        force: bool = False,
     ) -> FleetQuestions:
-        """Choose the rows whose labels raise the devices' mean accuracy most, and record them as open questions.
+        """Choose the samples whose answers help the devices most, and record them as open questions.
 
         Parameters
         ----------
@@ -157,18 +184,48 @@ class Fleet:
         among : table with device and id columns, optional
             The samples that still exist.
         """
-        folder, runner = self._begin()
-        n = None if n is None else check_count(n, "The number of samples")
-        paths, ids = _having(folder.paths, batch, runner), None
+        runner, n = self._begin(), None if n is None else check_count(n, "The number of samples")
+        allowed: dict[str, list[int] | None] = dict.fromkeys(runner.measured(batch))
         if among is not None:
-            listed = as_table(among)
-            parts = worksheet.split_sheet(folder, listed, device, labelled=False).parts
-            if not (paths := {name: path for name, path in paths.items() if name in parts}):
+            listed = read_table(among)
+            parts = Split(listed, runner.folder.device_column(listed, device), runner.folder.paths).parts
+            if not (names := [name for name in allowed if name in parts]):
                 raise InputError(f"{listed.name} names no device of the fleet.")
-            ids = {name: parts[name].extract(text=parts[name].columns[:1]).text.to_series().to_list() for name in paths}
-        chosen = {name: rows for name, rows in asking.choose(runner, paths, n, batch, ids).items() if rows}
-        asked = runner.each(chosen, lambda name, rows: Project(paths[name]).pose(rows, batch))
-        return FleetQuestions(asked, dict(sorted(runner.failures.items())))
+            allowed = {**runner.each(names, lambda name, project: project.listed(parts[name], batch))}
+        chosen = asking.choose(runner, allowed, n, batch)
+        return self._asked(runner, chosen, lambda name, project: project.pose(chosen[name], batch), output, force)
+
+    def ask_audit(
+        self, n: int | None = None, batch: str | None = None, *, output: StrPath | None = None, force: bool = False
+    ) -> FleetQuestions:
+        """Draw ``n`` random samples in all, as many from each device, or by default 60 from each."""
+        runner = self._begin()
+        names = runner.measured(batch)
+        shares = share_equally(names, 60 * len(names) if n is None else check_count(n, "The number of samples"))
+        return self._asked(runner, shares, lambda name, project: project.ask_audit(shares[name], batch), output, force)
+
+    def end_audit(self, batch: str | None = None, *, cancel: bool = False, **who: str) -> FleetResult[AuditEnded]:
+        """Close the audit of each device that has one, or ``cancel`` it. ``by`` and ``source`` are a project's."""
+        runner, end = self._begin(), Project.cancel_audit if cancel else Project.close_audit
+        auditing = runner.each(runner.measured(batch), lambda _, project: any(project.ledger(batch).asked.values()))
+        ended = runner.each(filter(auditing.get, auditing), lambda _, project: end(project, batch, **who))
+        summary = f"{'Cancelled' if cancel else 'Closed'} the audit of {count(len(ended), 'device')}."
+        return FleetResult(ended, runner.errors, summary=summary)
+
+    def standards(
+        self, n: int | None = None, batch: str | None = None, *, output: StrPath | None = None, force: bool = False
+    ) -> FleetResult[Standards]:
+        """Which known substances each device should measure: what it needs, or an equal share of ``n``."""
+        runner = self._begin()
+        names = runner.measured(batch)
+        shares = dict.fromkeys(names) if n is None else share_equally(names, check_count(n, "The number of standards"))
+        plans = dict(sorted(runner.compute(batch, {name: methodcaller("standards", shares[name]) for name in shares})))
+        plans = {name: plan for name, plan in plans.items() if plan.standards}
+        if output:
+            tables = runner.each(plans, lambda name, project: standards_columns(plans[name], project.settings))
+            write_sheet(output, joined(tables), force=force)
+        total = count(sum(len(plan.standards) for plan in plans.values()), "standard")
+        return FleetResult(plans, runner.errors, summary=f"Measure {total} on {count(len(plans), 'device')}.")
 
     def tell(
         self,
@@ -177,84 +234,114 @@ class Fleet:
         *,
         device: str | None = None,
         new_classes: Iterable[str] = (),
-        only_open: bool = False,
+        **options: Any,
     ) -> FleetTold:
-        """Take the labels from a worksheet, or any table of devices, ids and labels, as ``Project.tell_sheet`` does."""
-        folder, runner = self._begin()
-        split = worksheet.split_sheet(folder, as_table(sheet), device)
-        classes = [new_classes] if isinstance(new_classes, str) else [*new_classes]
+        """Take a worksheet, or any table of devices, ids and answers, as ``Project.tell_sheet`` does."""
+        runner, classes = self._begin(), _all(new_classes)
+        settings, known = runner.folder.settings, runner.folder.paths
+        table = read_table(sheet, wanted=wanted_columns(settings))
+        split, answered = Split(table, runner.folder.device_column(table, device), known), []
+        for name, part in split.parts.items():
+            read = read_sheet(part, settings)
+            if not any(any(read.cells[column]) for column in (read.label, *read.amounts) if column):
+                continue
+            if name in known:
+                answered.append(name)
+            else:
+                why = f"there is no such device.{nearest(name, known)}" if name else "the device is missing."
+                runner.errors[name] = InputError(f"{part.place}: {why}")
+        # Lines without an answer may hold remarks, which only a device's project can tell from its own notes.
+        names = [name for name in split.parts if name in known] if table.find(DEVICE_KEY) else answered
+        told = runner.each(
+            names, lambda name, project: project.tell_sheet(split.parts[name], batch, new_classes=classes, **options)
+        )
+        if table.path and not split.rows.remarks and sum(t.complete for t in told.values()) == len(split.parts):
+            release(table.path)
+        return FleetTold({name: told[name] for name in answered if name in told}, runner.errors, tuple(split.remarks))
 
-        def tell(name: str, part: Part) -> Told:
-            if name not in folder.paths:
-                raise InputError(f"{part.place}: there is no such device.{nearest(name, folder.paths)}")
-            return Project(folder.paths[name]).tell_sheet(part, batch, new_classes=classes, only_open=only_open)
-
-        return FleetTold(runner.each(_named(split, runner), tell), runner.failures, tuple(split.remarks))
+    def withdraw(self, ids: Mapping[str, str | Iterable[str]], batch: str | None = None, **who: str) -> FleetTold:
+        """Take back answers or skips, given by device. ``by`` and ``source`` are a project's."""
+        runner = self._begin()
+        told = runner.each(runner.having(None, ids), lambda name, project: project.withdraw(ids[name], batch, **who))
+        return FleetTold(told, runner.errors)
 
     def status(self, batch: str | None = None, devices: Iterable[str] | None = None) -> FleetStatus:
-        """Which devices have drifted, their expected accuracy, and which need labels first: of all, or of some."""
-        folder, runner = self._begin()
-        names = list(folder.paths if devices is None else devices)
-        if unknown := [name for name in names if name not in folder.paths]:
-            raise InputError(f"There is no device {unknown[0]!r}.{nearest(unknown[0], folder.paths)}")
-        paths = _having({name: folder.paths[name] for name in names}, batch, runner)
-        found = dict(sorted(runner.compute(paths, batch, dict.fromkeys(paths, appraise))))
+        """Which devices have drifted, what is expected of them, and which need labels first: of all, or of some."""
+        runner = self._begin()
+        found = dict(sorted(runner.compute(batch, dict.fromkeys(runner.having(batch, devices), appraise))))
         gains = {name: gain for name, (_, gain) in found.items() if gain is not None}
-        return FleetStatus(
-            {name: status for name, (status, _) in found.items()},
-            dict(sorted(runner.failures.items())),
-            gains=dict(sorted(gains.items(), key=lambda pair: -pair[1])),
+        statuses = {name: status for name, (status, _) in found.items()}
+        return FleetStatus(statuses, runner.errors, gains=dict(sorted(gains.items(), key=lambda pair: -pair[1])))
+
+    def predict(
+        self,
+        later: Source | None = None,
+        batch: str | None = None,
+        *,
+        device: str | None = None,
+        id: str | None = None,
+        output: StrPath | None = None,
+        force: bool = False,
+        **options: Any,
+    ) -> FleetResult[Predictions]:
+        """Each device's results for its batch, or for its rows of a ``later`` table. See ``Project.predict``."""
+        runner, parts, remarks = self._begin(), {}, []
+        names = runner.measured(batch) if later is None else runner.having(batch)
+        if later is not None:
+            split, id = runner.split(later, device, id)
+            parts, remarks, names = split.parts, split.remarks, [name for name in names if name in split.parts]
+            for name in parts.keys() - runner.folder.paths:
+                runner.errors[name] = InputError(f"{parts[name].place}: there is no such device.")
+
+        def step(name: str, project: Project) -> Predictions:
+            return project.predict(parts.get(name), batch, id=id, **options)
+
+        def write(results: dict[str, Predictions]) -> None:
+            if output:
+                write_sheet(output, joined({name: result.table for name, result in results.items()}), force=force)
+
+        if options.get("record"):
+            results = runner.each_written(names, step, write)
+        else:
+            write(results := runner.each(names, step))
+        lines = count(sum(len(result.table) for result in results.values()), "result")
+        return FleetResult(
+            results, runner.errors, tuple(remarks), summary=f"{lines} from {count(len(results), 'device')}."
         )
 
-    def export(self, output: StrPath, batch: str | None = None) -> FleetExport:
-        """Write each device's model as ONNX into the folder ``output``, under the name of its project file."""
-        folder, runner = self._begin()
-        paths, written, wanting = _having(folder.paths, batch, runner), {}, []
-        with replacing_folder(output) as draft:
-            for name, (model, enough) in runner.compute(paths, batch, dict.fromkeys(paths, _model)):
-                (draft / f"{paths[name].stem}.onnx").write_bytes(model)
-                written[name] = str(Path(output, f"{paths[name].stem}.onnx"))
-                wanting += [name] * (not enough)
-        failures = dict(sorted(runner.failures.items()))
-        return FleetExport(dict(sorted(written.items())), failures, wanting=tuple(sorted(wanting)))
+    def export(
+        self, output: StrPath, batch: str | None = None, *, format: str = "onnx", force: bool = False
+    ) -> FleetResult[str]:
+        """Write each device's model into the folder ``output``, named like its project, as "onnx" or "c"."""
+        from driftnose.fleet.exporting import export
 
-    def check_output(self, path: StrPath, inputs: Iterable[StrPath | None] = ()) -> None:
-        """Refuse to overwrite a project, one of ``inputs``, a file that was added, or answers not yet told."""
-        worksheet.check_output(Folder(self.folder), Path(path), inputs)
+        return export(self._begin(), Path(output), batch, format, force)
 
-    def write_worksheet(self, questions: FleetQuestions, path: StrPath) -> None:
-        """Write questions as one CSV, TSV or xlsx file to fill in, unless ``check_output`` refuses the path."""
-        self.check_output(path)
+    def write_worksheet(self, questions: FleetQuestions, path: StrPath, *, force: bool = False) -> None:
+        """Write questions as one CSV, TSV or xlsx file to fill in. Devices may share ids, so each line has keys."""
+        sheets = {name: worksheet_columns(asked.questions) for name, asked in questions.devices.items()}
         paths = self.devices
-        classes = "".join(label for name in questions.devices for label in Project(paths[name]).classes)
-        write_sheet(path, worksheet.columns(questions.devices), bom=not classes.isascii())
-
-    def _begin(self) -> tuple[Folder, Runner]:
-        return Folder(self.folder), Runner(self.workers, self.scheduler, self.progress)
-
-
-def _model(analysis: Analysis) -> tuple[bytes, bool]:
-    from driftnose.interop.onnx import to_onnx
-
-    return to_onnx(analysis.run), analysis.history.batch is None or analysis.stop_reason is not None
-
-
-def _named(split: Split, runner: Runner) -> dict[str, Part]:
-    """The parts that name a device. Rows that name none are a failure."""
-    if nameless := split.parts.get(""):
-        runner.failures[""] = (
-            f"{nameless.place}: the device is missing. Left out: {count(len(nameless.positions), 'row')}."
+        classes = "".join(label for name in sheets for label in Project(paths[name]).classes)
+        write_sheet(
+            path, joined(sheets or {"": worksheet_columns([])}, keyed=True), force=force, bom=not classes.isascii()
         )
-    return {name: part for name, part in split.parts.items() if name}
+
+    def _asked(
+        self, runner: Runner, names: Iterable[str], step: Step[Questions], output: StrPath | None, force: bool
+    ) -> FleetQuestions:
+        if not output:
+            return FleetQuestions.of(runner.each(names, step), runner.errors)
+        asked = runner.each_written(
+            names, step, lambda asked: self.write_worksheet(FleetQuestions.of(asked, {}), output, force=force)
+        )
+        return FleetQuestions.of(asked, runner.errors)
+
+    def _begin(self) -> Runner:
+        return Runner(Folder(self.folder), self.workers, self.scheduler, self.progress)
 
 
-def _having(paths: Mapping[str, Path], batch: str | None, runner: Runner) -> dict[str, Path]:
-    if batch is None:
-        return dict(paths)
-    names = runner.each(paths, lambda _, path: {label_key(found.name) for found in Project(path).batches()})
-    if not (having := {device: paths[device] for device in names if label_key(batch) in names[device]}):
-        raise InputError(f"No device has a batch {batch!r}.{nearest(batch, sorted(set().union(*names.values())))}")
-    return having
+def _all(names: str | Iterable[str]) -> list[str]:
+    return [names] if isinstance(names, str) else [*names]
 
 
 def _alike(created: Sequence[str], known: Iterable[str]) -> list[str]:

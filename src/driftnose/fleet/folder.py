@@ -1,12 +1,12 @@
 """A fleet's folder: a project for each device, and the factory reference that a new device starts from."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
 
-from driftnose.errors import DriftnoseError, InputError
+from driftnose.errors import DriftnoseError, InputError, Remedy
 from driftnose.fleet.device_tables import DEVICE
 from driftnose.fleet.names import device_name, file_stem, folded
 from driftnose.messages import listing
@@ -14,10 +14,9 @@ from driftnose.project import Project, ProjectError, Settings
 from driftnose.readers import Table
 from driftnose.writing.files import drafting
 
-T = TypeVar("T")
-
 FACTORY = "factory.reference"  # a project without batches; its ending keeps it from being taken for a device
 OPTIONS = "fleet.json"
+_NAME_IT = Remedy("device", "Name the column of devices")
 
 
 class Folder:
@@ -60,35 +59,29 @@ class Folder:
             return table.column(name)
         usual = DEVICE if table.find(DEVICE) and table.find("row key") else self._usual_column()
         if not (found := table.find(usual) or table.find(DEVICE)):
-            raise InputError(
-                f"{table.name} has no column {usual!r}. Name the column of devices (--device). "
-                f"It has {listing(table.columns, 10)}."
-            )
+            raise InputError(f"{table.name} has no column {usual!r}. It has {listing(table.columns, 10)}.", _NAME_IT)
         return found
 
     def remember_column(self, name: str) -> None:
         """Make ``name`` the usual device column."""
         (self.path / OPTIONS).write_text(json.dumps({DEVICE: name}), encoding="utf-8")
 
-    def place(self, device: str) -> Path:
-        """Where the project of a new device goes."""
-        stem = file_stem(device, self._taken)
-        self._taken.add(folded(stem))
-        return self.path / f"{stem}.db"
-
-    def change(self, device: str, step: Callable[[Project], T]) -> T:
-        """Take a step on a device's project. A new device is kept only if its first step succeeds."""
+    @contextmanager
+    def opened(self, device: str) -> Iterator[Project]:
+        """A device's project. A new device is kept only if the block succeeds."""
         if device in self.paths:
-            return step(Project(self.paths[device]))
-        content, path = self._factory_content, self.place(device)
+            yield Project(self.paths[device])
+            return
+        content, stem = self._factory_content, file_stem(device, self._taken)
+        self._taken.add(folded(stem))
         with Project(self.factory).transaction():  # a lock, so that two programs never both create the device
-            if path.exists():
-                return step(Project(path))
+            if (path := self.path / f"{stem}.db").exists():
+                yield Project(path)
+                return
             with drafting(path) as draft:
                 draft.write_bytes(content)
-                done = step(Project(draft))
+                yield Project(draft)
                 draft.replace(path)
-                return done
 
     @cached_property
     def _factory_content(self) -> bytes:
@@ -101,4 +94,4 @@ class Folder:
         try:
             return str(json.loads(path.read_bytes())[DEVICE]) if path.exists() else DEVICE
         except (ValueError, KeyError, TypeError) as error:
-            raise InputError(f"{path} is damaged. Delete it, and name the column of devices (--device).") from error
+            raise InputError(f"{path} is damaged. Delete it.", _NAME_IT) from error

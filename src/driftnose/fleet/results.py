@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any
 
+from driftnose.errors import DriftnoseError
 from driftnose.messages import count, listing
-from driftnose.project import Added, Questions, Removed, Result, Step, Told
-from driftnose.project.results.intake import left_out
-
-T = TypeVar("T")
+from driftnose.project import Added, Questions, Result, Step, Told
+from driftnose.project.results.intake import heavy_loss
+from driftnose.project.results.messages import older_questions
 
 SHOWN = 10
 
@@ -25,38 +25,57 @@ def gathered(notes: Iterable[tuple[str, str]], most: int = SHOWN) -> list[str]:
     for device, note in notes:
         devices.setdefault(note, []).append(device)
     found = [f"{listing(names)}: {note}" if any(names) else note for note, names in devices.items()]
-    return found[:most] + [f"There are {len(found) - most:,} more like these. --json has all."] * (len(found) > most)
+    return found[:most] + [f"There are {len(found) - most:,} more like these."] * (len(found) > most)
 
 
 @dataclass(frozen=True)
 class FleetResult[T](Result):
-    """The base of a fleet's results.
+    """What became of each device.
 
     Attributes
     ----------
     devices : dict
         The result on each device where the command succeeded, by name.
-    failures : dict
+    errors : dict
         Why it did not on the others, which are unchanged. The name "" stands for rows without a device.
     remarks : tuple of str
-        What was noticed in the table as a whole.
+        What concerns the table or the fleet as a whole.
     """
 
     devices: dict[str, T] = field(repr=False)
-    failures: dict[str, str]
+    errors: dict[str, DriftnoseError] = field(repr=False)
     remarks: tuple[str, ...] = ()
+    summary: str = field(default="", repr=False, kw_only=True)
+
+    @property
+    def failures(self) -> dict[str, str]:
+        """The ``errors`` in words."""
+        return {device: str(self.errors[device]) for device in sorted(self.errors)}
+
+    @property
+    def verdict(self) -> str:
+        return self.summary
 
     @property
     def findings(self) -> list[str]:
-        return [*self.remarks, *gathered((name, note) for name, r in self.devices.items() for note in self._notes(r))]
+        worst_first = sorted(self.devices.items(), key=lambda pair: not _is_warning(pair[1]))
+        return [*self.remarks, *gathered((name, note) for name, result in worst_first for note in self._notes(result))]
+
+    @property
+    def warning(self) -> bool:
+        return bool(self.errors) or any(map(_is_warning, self.devices.values()))
 
     def to_dict(self) -> dict[str, Any]:
         devices = {name: r.to_dict() if isinstance(r, Result) else r for name, r in self.devices.items()}
-        return super().to_dict() | {"devices": devices}
+        return super().to_dict() | {"devices": devices, "failures": self.failures}
 
     def _notes(self, result: T) -> list[str]:
         """What is worth saying of one device among many."""
-        return []
+        return [result.verdict, *result.findings] if isinstance(result, Result) else []
+
+
+def _is_warning(result: object) -> bool:
+    return isinstance(result, Result) and result.warning
 
 
 @dataclass(frozen=True)
@@ -67,11 +86,14 @@ class FleetAdded(FleetResult[Added]):
 
     @property
     def verdict(self) -> str:
-        new = [added for added in self.devices.values() if added.new]
-        answers, old = sum(added.answers for added in self.devices.values()), len(self.devices) - len(new)
+        every = self.devices.values()
+        new, answers = [added for added in every if added.new], sum(added.answers for added in every)
+        rows, lost = sum(added.rows for added in new), sum(len(added.unreadable) for added in every)
+        source = next((added.source for added in every), "")
         return (
-            f"Added {count(sum(added.rows for added in new), 'row')} to {count(len(new), 'device')}."
-            + f" The rows of {count(old, 'device')} had been added before." * bool(old)
+            heavy_loss(source, rows + sum(added.known for added in every), lost)
+            + f"Added {count(rows, 'row')} to {count(len(new), 'device')}."
+            + f" The rows of {count(len(every) - len(new), 'device')} had been added before." * (len(new) < len(every))
             + f" The labels count as {count(answers, 'answer')}." * bool(answers)
         )
 
@@ -80,22 +102,11 @@ class FleetAdded(FleetResult[Added]):
         return [f"New in the fleet: {listing(self.created)}."] * bool(self.created) + super().findings
 
     def _notes(self, result: Added) -> list[str]:
-        return [*result.remarks, *left_out(result.unreadable)]
+        return [result.verdict] * result.warning + result.findings
 
 
-@dataclass(frozen=True)
-class FleetRemoved(FleetResult[Removed]):
-    """The batch that was taken out of each device."""
-
-    @property
-    def verdict(self) -> str:
-        rows, answers = sum(r.rows for r in self.devices.values()), sum(r.answers for r in self.devices.values())
-        return f"Removed {count(rows, 'row')} and {count(answers, 'answer')} from {count(len(self.devices), 'device')}."
-
-
-@dataclass(frozen=True)
 class FleetQuestions(FleetResult[Questions]):
-    """The rows to label, on each device that has any."""
+    """The samples to label, on each device that has any."""
 
     @property
     def verdict(self) -> str:
@@ -105,17 +116,26 @@ class FleetQuestions(FleetResult[Questions]):
 
     @property
     def findings(self) -> list[str]:
-        repeated = sum(question.repeated for asked in self.devices.values() for question in asked.questions)
-        return super().findings + [f"Asked before and still open: {repeated:,}."] * bool(repeated)
+        questions = [question for asked in self.devices.values() for question in asked.questions]
+        counts = {
+            "Asked before and still open": sum(question.repeated for question in questions),
+            "Drawn at random for an audit": sum(question.audit for question in questions),
+        }
+        return [*self.remarks, *(f"{what}: {n:,}." for what, n in counts.items() if n)]
 
     @property
     def next_step(self) -> Step | None:
-        return Step("Have them analysed, and give the labels.", "tell") if self.devices else None
+        return Step("Have them analysed, and give the answers.", "tell") if self.devices else None
+
+    @classmethod
+    def of(cls, asked: dict[str, Questions], errors: dict[str, DriftnoseError]) -> FleetQuestions:
+        """From every device's result, with or without questions."""
+        older = gathered((name, note) for name, result in asked.items() for note in older_questions(result.older))
+        return cls({name: result for name, result in asked.items() if result.questions}, errors, tuple(older))
 
 
-@dataclass(frozen=True)
 class FleetTold(FleetResult[Told]):
-    """What the sheet changed on each device for which it has a label."""
+    """What changed on each device for which there was an answer."""
 
     @property
     def verdict(self) -> str:
@@ -130,19 +150,4 @@ class FleetTold(FleetResult[Told]):
         return super().findings + Told((), (), unchanged=known, passed_over=passed).findings
 
     def _notes(self, result: Told) -> list[str]:
-        return Told((), result.changes).findings
-
-
-@dataclass(frozen=True)
-class FleetExport(FleetResult[str]):
-    """The path of each device's model. ``wanting`` names the devices that need more labels."""
-
-    wanting: tuple[str, ...] = ()
-
-    @property
-    def verdict(self) -> str:
-        return f"Wrote {count(len(self.devices), 'model')}."
-
-    @property
-    def findings(self) -> list[str]:
-        return [f"Exported, though short of labels: {listing(self.wanting)}."] * bool(self.wanting)
+        return Told((), result.changes, outdated=result.outdated, remarks=result.remarks).findings
