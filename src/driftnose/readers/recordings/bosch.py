@@ -51,7 +51,7 @@ def read_bosch(path: Path, name: str, version: int, remarks: list[str]) -> list[
         warming += complete - len(frame)
         id = pl.format("{}#{}-{}", pl.lit(name), "device", CYCLE).alias("id")
         time = pl.from_epoch(pl.when(pl.col("clock").is_between(1, 10**10)).then("clock")).dt.strftime("%FT%TZ")
-        notes = tag, "device", time.alias("time"), "duty_position", *_AMBIENT
+        notes: tuple[pl.Expr | str, ...] = tag, "device", time.alias("time"), "duty_position", *_AMBIENT
         found.append((frame.select(id, label.alias("label"), *notes, *acquisition.features), acquisition))
     counts = [f"{partial:,} partial heater cycles"] * bool(partial) + [f"{warming:,} cycles of warm-up"] * bool(warming)
     if counts:

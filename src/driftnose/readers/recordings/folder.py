@@ -15,7 +15,7 @@ import polars as pl
 from driftnose.errors import InputError
 from driftnose.messages import listing
 from driftnose.readers.acquisition import ACQUISITION, FEATURE_VERSION, Acquisition
-from driftnose.readers.columns.names import name_key
+from driftnose.readers.columns.names import cycle_steps, name_key
 from driftnose.readers.columns.vocabulary import LABEL_NAMES
 from driftnose.readers.limits import MAX_RECORDINGS, check_limit
 from driftnose.readers.options import ReadingOptions
@@ -148,7 +148,7 @@ def _with_folders(frame: pl.DataFrame, as_labels: bool, *, in_folder: bool) -> p
         (name for name in frame.columns if name_key(name) in LABEL_NAMES and frame[name].dtype == pl.String), None
     )
     name = "label" if as_labels else "folder"
-    if as_labels and own and (own == "label" or not in_folder):
+    if as_labels and own and (own == "label" or cycle_steps(frame.columns)):
         name, folder = own, pl.coalesce(pl.col(own).replace("", None), folder)
     return frame.select("id", folder.alias(name), pl.exclude("id", name))
 

@@ -16,7 +16,7 @@ _NAMES_TOO = r"(?i)^(min(imum)?|max(imum)?|count)\.?\s*[:：]?$"
 
 def named_summaries(cells: pl.DataFrame) -> dict[int, str]:
     """The rows, wherever they stand, that have a word such as "Mean" in a leading column of numbered ids."""
-    found = {}
+    found: dict[int, str] = {}
     for column in cells[:, :2]:
         numbered = column.head(TAIL_ROWS).drop_nulls().str.contains(r"\d")
         if 2 * numbered.sum() > len(numbered) and 2 * column.head(TAIL_ROWS).n_unique() > len(numbered):
