@@ -82,6 +82,10 @@ def test_ranks_follow_friedman_and_demsars_table():
     assert ranks["critical_difference"][0] == pytest.approx(2.343 * np.sqrt(3 * 4 / (6 * 5)), abs=1e-3)
 
 
+def test_two_methods_are_ranked_by_the_exact_sign_test():
+    assert results({("a", 5): A, ("b", 5): A - 1}).ranks()["friedman_p"][0] == pytest.approx(2 / 2**5)
+
+
 def test_methods_that_never_differ_have_p_of_one():
     same = results({(name, 5): A for name in "abc"})
     assert {*same.differences()["p_holm"], *same.ranks()["friedman_p"]} == {1}

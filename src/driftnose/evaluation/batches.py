@@ -39,8 +39,9 @@ def load_batches(
 ) -> list[Labelled]:
     """Read labelled tables, each named after its file. The first decides the columns, which are matched by name.
 
-    Labels that differ only in case or spacing are one class. A row without a label or a reading is refused, as
-    leaving it out would change the scores unseen.
+    Later files are converted to its units, or refused if they were measured in another way. Labels that differ only
+    in case or spacing are one class. A row without a label or a reading is refused, as leaving it out would change
+    the scores unseen.
 
     Parameters
     ----------
@@ -62,9 +63,9 @@ def load_batches(
     """
     if batch_column and len(paths) > 1:
         raise InputError(f"A column of batches splits one table, but there are {len(paths)} files.")
-    tables = [read_table(path, folder_labels=True, **reading) for path in paths]
-    if not tables:
+    if not paths:
         return []
+    tables = [read_table(paths[0], folder_labels=True, **reading)]
     split = [tables[0].column(batch_column)] if batch_column else []
     chosen: dict[str, Any] = {"label": label, "id": id, "group": group, "amounts": amounts, "ambient": ambient}
     roles = assign_roles(tables[0], features=features, notes=[*notes, *split], **chosen)
@@ -76,6 +77,8 @@ def load_batches(
     if roles.group and not group:
         remark(f"Rows with the same {roles.group!r} are taken as one sample.")
 
+    like = tables[0].acquisition([*roles.features, *roles.ambient])
+    tables += [read_table(path, folder_labels=True, like=like, **reading) for path in paths[1:]]
     required = [*filter(None, (roles.label, roles.group)), *split]
     parts = [table.extract([*roles.features, *roles.ambient], text=[*required, *roles.amounts]) for table in tables]
     names = [Path(table.name).stem for table in tables]

@@ -45,7 +45,7 @@ def draw_curve(axes: Axes, number: int, label: str, x: Any, y: Any, low: Any, hi
 def picture(figure: Figure, suffix: str = ".png") -> bytes:
     """The contents of a figure's file, in the format that the ending names."""
     buffer = BytesIO()
-    figure.savefig(buffer, format=suffix.lower().removeprefix("."), dpi=150)
+    figure.savefig(buffer, format=suffix.lower().removeprefix("."), dpi=150, bbox_inches="tight")
     return buffer.getvalue()
 
 
@@ -108,7 +108,7 @@ def plot_ranks(results: Results) -> Figure:
         for (setting, budget), ranks in results.ranks(score).group_by("setting", "budget", maintain_order=True)
     ]
     heights = [1.5 + 0.27 * len(ranks) for _, ranks in contests]
-    figure = Figure(figsize=(7, sum(heights)), layout="constrained")
+    figure = Figure(figsize=(6.5 + 0.085 * max(map(len, results.trials["method"])), sum(heights)), layout="constrained")
     panels = figure.subplots(len(contests), squeeze=False, height_ratios=heights).flat
     for axes, (title, ranks) in zip(panels, contests, strict=True):
         _draw_ranks(axes, title, ranks)
@@ -119,7 +119,7 @@ def _draw_ranks(axes: Axes, title: str, table: pl.DataFrame) -> None:
     names, ranks = table["method"].to_list(), table["rank"].to_list()
     units, p, critical = table.select("units", "friedman_p", "critical_difference").row(0)
     # Unless Friedman's test finds some difference, no two methods are told apart.
-    reach = len(ranks) if critical is None or (p or 0) >= 0.05 else critical
+    reach = len(ranks) if critical is None or p >= 0.05 else critical
     lasts = [sum(other - rank < reach for other in ranks) - 1 for rank in ranks]
     cliques = [(first, last) for first, last in enumerate(lasts) if last > max([first, *lasts[:first]])]
     for level, (first, last) in enumerate(cliques, 1):
@@ -132,9 +132,8 @@ def _draw_ranks(axes: Axes, title: str, table: pl.DataFrame) -> None:
     axes.tick_params(left=False, bottom=False, labelbottom=False, top=True, labeltop=True)
     axes.spines[["left", "bottom"]].set_visible(False)
     axes.spines["top"].set_visible(True)
-    tests = [f"Friedman's p = {p:.2g}"] if p is not None else []
-    tests += [f"critical difference {critical:.2f}"] if critical else ["no test is possible"]
-    axes.set_title(f"{title}\nMean rank over {count(units, 'batch')}; {'; '.join(tests)}", fontsize="medium")
+    tests = f"p = {p:.2g}, critical difference {critical:.2f}" if critical else "no test is possible"
+    axes.set_title(f"{title}\nMean rank over {count(units, 'batch')}; {tests}", fontsize="medium")
 
 
 def _title(setting: int, results: Results) -> str:

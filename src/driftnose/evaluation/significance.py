@@ -46,15 +46,17 @@ def holm(p_values: Floats) -> Floats:
 def friedman(losses: Floats, alpha: float) -> tuple[Floats, float | None, float | None]:
     """Mean ranks, the p-value of Friedman's test, and Nemenyi's critical difference between two mean ranks.
 
-    ``losses`` has a row a batch and a column a method, and the lowest is ranked 1. The test needs three methods, and
-    both it and the critical difference need two batches.
+    ``losses`` has a row a batch and a column a method, and the lowest is ranked 1. All but the ranks need two
+    batches and two methods. For two methods Friedman's test is the sign test, which is exact.
     """
     (n, k), ranks = losses.shape, stats.rankdata(losses.round(TIE), axis=1)
     if n < 2 or k < 2:
         return ranks.mean(axis=0), None, None
-    p = None if k < 3 else float(stats.friedmanchisquare(*ranks.T).pvalue) if np.ptp(ranks) else 1.0
-    return (
-        ranks.mean(axis=0),
-        p,
-        float(stats.studentized_range.ppf(1 - alpha, k, np.inf) * np.sqrt(k * (k + 1) / 12 / n)),
-    )
+    if not np.ptp(ranks):
+        p = 1.0
+    elif k == 2:
+        p = stats.binomtest(int(np.sum(ranks[:, 0] == 1)), int(np.sum(ranks[:, 0] != 1.5))).pvalue
+    else:
+        p = stats.friedmanchisquare(*ranks.T).pvalue
+    critical = stats.studentized_range.ppf(1 - alpha, k, np.inf) * np.sqrt(k * (k + 1) / 12 / n)
+    return ranks.mean(axis=0), float(p), float(critical)
