@@ -56,6 +56,11 @@ def test_a_few_rows_seldom_raise_a_false_alarm(rows):
     assert np.mean([check_drift(old, part).drifted for part in np.split(same, 200)]) <= 0.02
 
 
+def test_more_features_than_samples_raise_no_false_alarm():
+    nose = Simulator(sensors=75, features=8)
+    assert [check_drift(nose.measure(40).X, nose.measure(30, age, seed=1).X).drifted for age in (0, 6)] == [False, True]
+
+
 def test_a_check_is_true_when_there_is_drift():
     assert check_drift(OLD.X, NOSE.measure(200, 24).X)
     assert not check_drift(OLD.X, SAME.X)
@@ -165,6 +170,11 @@ def test_a_check_comes_back_from_json():
 def test_features_are_grouped_whether_the_sensor_comes_first_or_last(form, sensors):
     wanted = {sensor: [form.format(sensor, kind) for kind in ("max", "slope", "t10")] for sensor in sensors}
     assert group_sensors([name for names in wanted.values() for name in names]) == wanted
+
+
+@pytest.mark.parametrize("form", ["MQ_{}", "sensor {}", "f_{}", "TGS-260{}", "Gas {}", "step{}_log_resistance"])
+def test_numbered_columns_are_not_taken_for_one_sensor(form):
+    assert len(group_sensors([form.format(number) for number in (1, 2, 3)])) == 3
 
 
 def test_replicates_of_one_sample_make_no_pile():

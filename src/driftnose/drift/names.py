@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 _SEPARATOR = re.compile(r"[_ :/]+|(?<!\d)[.-]|[.-](?!\d)")
 _STATISTIC = re.compile(
     r"(?i)(?:max|min|mean|avg|median|s(?:t?d)|var|peak|area|auc|integral|slope|rise|fall|decay|recovery|steady|base"
-    r"|change|delta|d?r(?:el)?$|relative|ratio|resp|norm|ema|amp|range|final|raw|time|step|[tf]\d|\d)"
+    r"|change|delta|d?r(?:el)?$|relative|ratio|resp|norm|ema|amp|range|final|raw|time|step|[tf]\d)"
 )
 
 
@@ -25,7 +25,7 @@ def group_sensors(features: Sequence[str]) -> dict[str, list[str]]:
     """
     groups = defaultdict(list)
     for name in features:
-        groups[next(_sensor_names(name), name)].append(name)
+        groups[name if is_heater_step(name) else next(_sensor_names(name), name)].append(name)
     return {sensor if len(own) > 1 else own[0]: own for sensor, own in groups.items()}
 
 
@@ -43,7 +43,7 @@ def logarithm_base(feature: str) -> float:
 
 def is_heater_step(sensor: str) -> bool:
     """Whether the name is that of a step of one chip's heater cycle, which has no array to be measured against."""
-    return bool(re.search(r"(?i)step[_ ]?\d", sensor))
+    return bool(re.match(r"(?i)(?:heater[_ ]?)?step[_ ]?\d", sensor))
 
 
 def _sensor_names(feature: str) -> Iterator[str]:
@@ -53,6 +53,6 @@ def _sensor_names(feature: str) -> Iterator[str]:
     cuts = [(feature[: cut.start()], feature[cut.end() :]) for cut in _SEPARATOR.finditer(feature)]
     cuts = [(head, tail) for head, tail in cuts if head and tail]
     ends = [*cuts, *((tail, head) for head, tail in reversed(cuts))]
-    numbered = [end for end, _ in ends if re.search(r"\d[A-Za-z]?$", end) and names_a_sensor(end)]
+    numbered = [end for end, _ in ends if re.fullmatch(r"[^\W\d_]+[-_ .]?\d+[A-Za-z]?", end) and names_a_sensor(end)]
     yield from (end for end in numbered if not any(other != end and other in end for other in numbered))
     yield from (end for end, rest in ends if _STATISTIC.match(rest) and not _STATISTIC.match(end))

@@ -24,7 +24,10 @@ class SensorChange:
     fault: Literal["stuck", "saturated"] | None
 
     def __str__(self) -> str:
-        return f"{self.name} ({self.shift:+.0%})"
+        # A reading on a large baseline can drift by much less than a percent.
+        return (
+            f"{self.name} ({self.shift:+.0%})" if abs(self.shift) >= 0.01 else f"{self.name} ({100 * self.shift:+.1g}%)"
+        )
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ import typer
 
 from driftnose.cli import batches as source
 from driftnose.cli.jobs import Scheduler, Workers, progress_bar, stopping_cleanly
-from driftnose.cli.options import Decimal, Encoding, Force, Sheet
+from driftnose.cli.options import Decimal, Delimiter, Encoding, FillDown, Force, HeaterProfile, Sheet
 from driftnose.cli.text import show_table
 from driftnose.errors import InputError
 
@@ -61,6 +61,9 @@ def bench(
     encoding: Encoding = None,
     decimal: Decimal = None,
     sheet: Sheet = None,
+    delimiter: Delimiter = None,
+    heater_profile: HeaterProfile = None,
+    fill_down: FillDown = None,
 ) -> None:
     """Compare methods on labelled batches. Only samples not asked about are scored. Run it again to resume."""
     from driftnose.evaluation import Journal, benchmark, load_method, score_tables
@@ -77,6 +80,7 @@ def bench(
     named = {name: load_method(name) for name in split_names(methods)}
     roles = {"label": label, "id": id, "group": group, "amounts": amount, "ambient": ambient, "features": feature}
     reading = {"batch_column": batch_column, "notes": note, "encoding": encoding, "decimal": decimal, "sheet": sheet}
+    reading |= {"delimiter": delimiter, "heater_profile": heater_profile, "fill_down": fill_down}
     batches = source.chosen_batches(files, data, simulate, **roles, **reading)
     journal = Journal(output.with_name(f"{output.name}.resume"))
     with stopping_cleanly(), _salvaging(output) as finished, progress_bar("Trials") as progress:

@@ -7,7 +7,7 @@ import typer
 
 from driftnose.cli import batches as source
 from driftnose.cli.jobs import Scheduler, Workers, progress_bar, stopping_cleanly
-from driftnose.cli.options import Decimal, Encoding, Force, Sheet
+from driftnose.cli.options import Decimal, Delimiter, Encoding, FillDown, Force, HeaterProfile, Sheet
 from driftnose.cli.text import show, show_table
 
 
@@ -35,6 +35,9 @@ def paper(
     encoding: Encoding = None,
     decimal: Decimal = None,
     sheet: Sheet = None,
+    delimiter: Delimiter = None,
+    heater_profile: HeaterProfile = None,
+    fill_down: FillDown = None,
 ) -> None:
     """Reproduce the tables and figures of the CDAL paper beside the published ones, or make them for your own data."""
     from driftnose.evaluation.paper import reproduce
@@ -43,6 +46,7 @@ def paper(
 
     roles = {"label": label, "id": id, "group": group, "ambient": ambient, "features": feature, "notes": note}
     reading = {"batch_column": batch_column, "encoding": encoding, "decimal": decimal, "sheet": sheet}
+    reading |= {"delimiter": delimiter, "heater_profile": heater_profile, "fill_down": fill_down}
     batches = source.chosen_batches(files, data, False, **roles, **reading)
     with stopping_cleanly(), progress_bar("Trials") as progress:
         averages, *_ = reproduce(

@@ -14,6 +14,7 @@ from driftnose.methods.scale import Scale
 
 NEIGHBOURS = 3
 RIDGE = 0.02
+NOISE_ROWS = 20
 SIGNAL = 10  # a direction with this many times the usual variance carries gas and concentration, more than drift
 # What is put down to chance, however many rows there are:
 EXCESS = 0.5  # the length of the differences, beyond that of the reference's own
@@ -29,7 +30,9 @@ def drift_distance(old: Floats, new: Floats, origin: Floats) -> float:
     if len(A) < FEWEST_ROWS:
         return 0.0
     centred = np.vstack([A - A.mean(axis=0), B - B.mean(axis=0)])
-    C, ridge = centred.T @ centred / len(centred), RIDGE + 0.1 * A.shape[1] / len(centred)
+    # Few rows span few directions. The ridge stands in for the noise in the others, which would pass for drift.
+    noise = np.median(np.sort(squared_distances(A[:NOISE_ROWS], A), axis=1)[:, 1]) / 2
+    C, ridge = centred.T @ centred / len(centred), RIDGE + max(0.1 * old.shape[1], float(noise)) / len(centred)
     root = inverse_root(C, ridge)
     within, across = _like_rows(A @ root.T, B @ root.T)
 

@@ -10,7 +10,7 @@ from driftnose.methods.drift.gains import MAD_TO_SD, Gains
 FEWEST_SENSORS = 3  # for an array that one of them can be measured against
 OUT_OF_RANGE = 2.5  # standard deviations of the reference's strength, beyond which a shared gain is not concentration
 STANDS_OUT = 1.5  # standard deviations of the sensors' changes
-LAYOUT_EVIDENCE = 15  # twice the logarithm of the odds that a layout must have over none
+LAYOUT_EVIDENCE = 4.5  # times the root of the number of columns, which is about what chance gives
 
 
 def infer_sensors(sizes: Floats, logs: Floats) -> list[Ints]:
@@ -35,7 +35,7 @@ def infer_sensors(sizes: Floats, logs: Floats) -> list[Ints]:
         return evidence(layout) - n * np.log(max(layout[0, 1], layout[1, 0])) / 2
 
     best = max(_layouts(n), key=preference, default=None)
-    if best is None or evidence(best) < LAYOUT_EVIDENCE:
+    if best is None or evidence(best) < LAYOUT_EVIDENCE * np.sqrt(n):
         return list(np.arange(n)[:, None])
     # Sizes fit a table and its transpose alike.
     return list(best.T if by_gain(best.T) > by_gain(best) + 0.5 and len(best.T) >= FEWEST_SENSORS else best)
