@@ -5,7 +5,7 @@ import pytest
 from driftnose import DriftCheck, InputError, check_drift
 from driftnose.datasets import Simulator, load_uci
 from driftnose.drift import group_sensors
-from driftnose.methods.drift import saturated_features
+from driftnose.methods.drift import decide_drift, saturated_features
 
 NOSE = Simulator(sensors=8, features=3, noise=0.02)
 OLD, SAME = NOSE.measure(400), NOSE.measure(400, seed=1)
@@ -53,7 +53,7 @@ def test_a_sensor_that_responds_with_both_signs_is_given_its_true_change():
 def test_a_few_rows_seldom_raise_a_false_alarm(rows):
     nose = Simulator(sensors=6, features=1, noise=0.04)
     old, same = nose.measure(200).X, nose.measure(200 * rows, seed=1).X
-    assert np.mean([check_drift(old, part).drifted for part in np.split(same, 200)]) <= 0.02
+    assert np.mean([decide_drift(old, part, np.zeros(6)).drifted for part in np.split(same, 200)]) <= 0.02
 
 
 def test_more_features_than_samples_raise_no_false_alarm():
