@@ -24,7 +24,8 @@ from driftnose.web import PageServer, Workspace
 
 NOSE = Simulator(features=8)
 BLOCK = 50_000
-VIEWS = ("/", "/curve", "/results", "/report.html")
+BUDGET = 100  # ms from an answer to the next question
+VIEWS = ("/", "/curve", "/report.html", "/results", "/results/complete", "/results", "/instrument")
 
 
 def make_project(folder: Path, rows: int) -> list[str]:
@@ -58,18 +59,19 @@ def measure(folder: Path, rows: int, answers: int) -> float:
     with Workspace(folder / "nose.db") as workspace, PageServer(workspace).running() as url:
         root, token = url.partition("?")[0], {"token": workspace.token}
         with httpx.Client(base_url=root, params=token, trust_env=False, timeout=None) as client:
-            response, first, _ = timed(client, "POST", "/ask", n="1")
+            response, first, _ = timed(client, "POST", "/next")
             for _ in range(answers):
                 while not (asked := re.search(r'id="sample".*?<bdi>(\d+)', response.text)):
-                    response = timed(client, "POST", "/ask", n="1")[0]
+                    response = timed(client, "POST", "/next")[0]
                 response, *spent = timed(client, "POST", "/answer", sample=asked[1], label=truth[int(asked[1]) - 1])
                 times.append(spent)
             median, processor = np.median(times, axis=0)
             print(f"\n{rows:,} rows\n  first question  {first:8,.0f} ms")
             print(f"  next question   {median:8,.0f} ms  (slowest {max(times)[0]:,.0f}, processor {processor:,.0f})")
             for path in VIEWS:
-                response, clock, _ = timed(client, "GET", path)
-                print(f"  {path:<15} {clock:8,.0f} ms  {len(response.content) / 1000:4,.0f} kB")
+                response, clock, processor = timed(client, "GET", path)
+                size = len(response.content) / 1000
+                print(f"  {path:<17} {clock:8,.0f} ms  {size:4,.0f} kB  (processor {processor:,.0f})")
     return float(median)
 
 
@@ -80,9 +82,8 @@ def main() -> None:
     options, shares = parser.parse_args(), []
     for rows in options.rows:
         with TemporaryDirectory() as folder:
-            budget = 100 if rows <= 3600 else 300
-            shares.append(measure(Path(folder), rows, options.answers) / budget)
-            print(f"  The median answer takes {shares[-1]:.0%} of its budget of {budget} ms.")
+            shares.append(measure(Path(folder), rows, options.answers) / BUDGET)
+            print(f"  The median answer takes {shares[-1]:.0%} of its budget of {BUDGET} ms.")
     sys.exit(int(max(shares) > 1))
 
 

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from rich.cells import cell_len
 
 from driftnose import InputError, Recalibration
 from driftnose.datasets import Simulator
@@ -13,7 +14,8 @@ from driftnose.report import plot_accuracy, plot_drift, plot_map, plot_recalibra
 from driftnose.report.palette import make_palette
 from driftnose.report.projection import project_rows
 from driftnose.report.svg import Axis
-from driftnose.report.templating import shorten, templates
+from driftnose.report.templating import templates
+from driftnose.report.text import abbreviations, shorten
 
 
 def parse(plot):
@@ -134,7 +136,7 @@ def test_of_many_sensors_the_failing_one_is_among_those_shown(project_of):
     later.X[:, -1] = np.median(nose.measure(100).X[:, -1])
     plot = plot_drift(project_of(columns(nose.measure(100), labelled=True), columns(later)))
     panels = dict(texts(panel) for panel in of_class(parse(plot), "sensor"))
-    assert (len(panels), panels["s60"]) == (32, "✕ stuck")
+    assert (len(panels), panels["s60_response"]) == (32, "✕ stuck")
     assert "28 other sensors" in plot.svg
 
 
@@ -178,8 +180,16 @@ def test_names_in_any_script_are_text_for_the_viewer_to_draw():
 
 @given(st.text())
 def test_any_text_makes_valid_svg(text):
-    svg = templates.get_template("plot.svg").render(description=text, width=1, height=1)
+    svg = templates.get_template("plots/plot.svg").render(description=text, width=1, height=1)
     assert ElementTree.fromstring(svg).get("aria-label") == shorten(text, 1000)
+
+
+@given(st.text("ab 一", max_size=40), st.lists(st.text("ab 一1", max_size=30), unique=True), st.integers(14, 52))
+def test_abbreviations_of_names_that_differ_only_late_keep_what_differs(stem, endings, cells):
+    names = [f"{stem}{stem}{number}{ending}" for number, ending in enumerate(endings[:9])]
+    short = abbreviations(names, cells)
+    assert len(set(short.values())) == len(names)
+    assert all(cell_len(text) <= cells for text in short.values())
 
 
 def test_42_classes_all_look_different():

@@ -9,6 +9,7 @@ from typer.testing import CliRunner
 
 import driftnose
 from driftnose.cli.app import app
+from driftnose.messages import percent
 from driftnose.project import Project
 from driftnose.report import document, render_report, write_report
 
@@ -18,7 +19,7 @@ def words(html):
 
 
 def table(html, id):
-    rows = re.search(rf'<table id="{id}">.*?</thead>(.*?)</table>', html, re.DOTALL)[1].split("</tr>")[:-1]
+    rows = re.search(rf'<table id="{id}".*?</thead>(.*?)</table>', html, re.DOTALL)[1].split("</tr>")[:-1]
     return [[words(cell) for cell in row.split("</td>")[:-1]] for row in rows]
 
 
@@ -27,14 +28,15 @@ def test_the_command_writes_one_file_that_opens_with_the_verdict(project, tmp_pa
     html, status = (tmp_path / "report.html").read_text(encoding="utf-8"), project.status()
     assert result.exit_code == 0
     assert words(html.partition("<main>")[2]).startswith(status.verdict)
-    assert status.next_step.text in html
-    assert html.count('class="plot"') == 3
+    assert all(step.text in unescape(html) for step in status.attention)
+    assert status.model in html
+    assert html.count('class="plot"') == 4
     assert re.findall(r'(?:src|href)="([^"]*)"|url\(|@import|<script', html) == ["data:,"]
 
 
 def test_the_record_has_hashes_settings_and_every_change(project, tmp_path):
     project.ask(3)
-    project.tell({"M001": "acetone", "M002": "ethanol"}, source="bench 2")
+    project.tell({"M001": "acetone", "M002": "ethanol"}, by="Ada", source="bench 2")
     project.tell({"M001": "toluene"})
     project.skip("M003")
     project.withdraw("M002")
@@ -43,8 +45,8 @@ def test_the_record_has_hashes_settings_and_every_change(project, tmp_path):
     assert [line[2:] for line in table(html, "history")] == [
         ["added", "", "", "reference.csv"],
         ["added", "", "", "march.csv"],
-        ["answered", "M001", "acetone", "bench 2"],
-        ["answered", "M002", "ethanol", "bench 2"],
+        ["answered", "M001", "acetone", "Ada, bench 2"],
+        ["answered", "M002", "ethanol", "Ada, bench 2"],
         ["corrected", "M001", "acetone toluene", ""],
         ["skipped", "M003", "", ""],
         ["withdrawn", "M002", "ethanol", ""],
@@ -54,7 +56,8 @@ def test_the_record_has_hashes_settings_and_every_change(project, tmp_path):
         f"{name} {hashlib.sha256((tmp_path / name).read_bytes()).hexdigest()}"
         for name in ("reference.csv", "march.csv")
     ]
-    assert f"Method default Seed 0 Target accuracy 99% Features 64 Version {driftnose.__version__}" in words(html)
+    target = percent(project.settings.target_accuracy)
+    assert f"Method default Seed 0 Target accuracy {target} Features 64 Version {driftnose.__version__}" in words(html)
 
 
 def test_counts_and_least_certain_rows_agree_with_the_predictions_and_a_wrong_answer_is_doubted(project, truth):
@@ -65,8 +68,8 @@ def test_counts_and_least_certain_rows_agree_with_the_predictions_and_a_wrong_an
     counts = table(html, "counts")
     assert {line[0]: int(line[3]) for line in counts} == dict(predicted["label"].value_counts().rows())
     assert [sum(int(line[column]) for line in counts) for column in (1, 2)] == [360, 90]
-    unsure = sorted((row[2], row[0]) for row in predicted.rows() if row[0] not in answers)[:10]
-    assert [line[0].split()[0] for line in table(html, "uncertain")] == [id for _, id in unsure]
+    unsure = sorted((not row[4], row[2], row[0]) for row in predicted.rows() if row[0] not in answers)[:10]
+    assert [line[0].split()[0] for line in table(html, "uncertain")] == [id for *_, id in unsure]
     assert ["M001", answers["M001"], truth["M001"]] in table(html, "doubtful")
 
 
@@ -77,7 +80,7 @@ def test_a_files_own_labels_are_one_line_but_a_long_worksheet_is_listed_in_full(
     project.add(tmp_path / "known.csv")
     html = render_report(project)
     assert sum(line[1:3] == ["march", "answered"] for line in table(html, "history")) == 300
-    assert table(html, "history")[-1][2:] == ["answered", "300 rows", "as in the file", "known.csv"]
+    assert table(html, "history")[-1][2:] == ["answered", "300 samples", "as in the file", "known.csv"]
     assert "Every row has a label" in html
 
 

@@ -18,15 +18,17 @@ def upload(client, files):
 
 
 def cause(response):
-    assert response.status_code in (400, 413)
-    return unescape(re.search(r'role="alert">(.*?)</p>', response.text, re.DOTALL)[1])
+    assert response.status_code in (400, 409, 413)
+    return unescape(re.search(r'role="alert">\s*(?:<p>)?(.*?)</p>', response.text, re.DOTALL)[1])
 
 
 def test_looking_changes_nothing(demo, connect):
     client = connect(demo)
     demo.project.ask(2)
+    demo.project.predict(record=True)
     history = demo.project.history()
-    assert {client.get(path).status_code for path in VIEWS} == {200}
+    fields = {"token": demo.token, "id": "M001", "number": 1}
+    assert {client.get(path, params=fields).status_code for path in VIEWS} == {200}
     assert demo.project.history() == history
 
 
@@ -51,8 +53,9 @@ def test_the_next_question_needs_no_plot(demo, connect, monkeypatch):
 def test_undo_leaves_another_programs_answer_alone(demo, connect):
     client = connect(demo)
     client.post("/answer", data={"sample": "M001", "label": "acetone"})
+    seen = demo.revision
     Project(demo.path).tell({"M002": "ethanol"})
-    assert "nothing was undone" in cause(client.post("/undo", data={"sample": "M001"}))
+    assert "M002 has become ethanol" in cause(client.post("/undo", data={"seen": seen}))
     assert demo.project.ledger().labels == {0: "acetone", 1: "ethanol"}
 
 
@@ -69,7 +72,7 @@ def test_an_answer_goes_to_the_batch_that_was_shown_though_a_newer_one_has_come(
     ("path", "fields", "expected"),
     [
         ("/answer", {"sample": "M001", "label": "acetne"}, "Did you mean 'acetone'?"),
-        ("/answer", {"sample": "M001", "label": " ", "new": "yes"}, "label is missing"),
+        ("/answer", {"sample": "M001", "typed": " "}, "label is missing"),
         ("/answer", {"sample": "X1", "label": "acetone"}, "no row with the id 'X1'"),
         ("/ask", {"n": "2.5"}, "not a whole number"),
         ("/ask", {"n": "inf"}, "not a whole number"),
@@ -91,7 +94,7 @@ def test_audit_target_and_withdrawal_reach_the_project(demo, connect):
     client.post("/target", data={"target": "97.3"})
     assert "drawn for an audit" in client.post("/audit", data={"n": "1"}).text
     (drawn,) = demo.project.rows().ids.gather(demo.project.ledger().open)
-    assert "Audit: " in client.post("/answer", data={"sample": drawn, "label": "acetone"}).text
+    assert "of 1 random sample" in client.post("/answer", data={"sample": drawn, "label": "acetone"}).text
     status = demo.project.status()
     assert (status.target_accuracy, status.audit.total, status.answers) == (0.973, 1, 0)
     client.post("/withdraw", data={"sample": drawn})
@@ -131,20 +134,20 @@ def test_a_refusal_names_the_users_folder_and_not_the_temporary_one(fresh, conne
     assert cause(response).startswith("photos has no recordings")
 
 
-def test_the_ticks_overrule_the_columns_roles(fresh, connect, tmp_path):
+def test_the_chosen_roles_overrule_the_readers(fresh, connect, tmp_path):
     client = connect(fresh)
     table = pl.read_csv(tmp_path / "reference.csv").select(
         "sample", "gas", "s1_response", "s2_response", RH="s3_response"
     )
     key = upload(client, {"reference.csv": table.write_csv().encode()})
-    client.post("/start", data={"upload": key, "label": "gas", "id_column": "sample", "feature": ["s2_response", "RH"]})
+    client.post("/start", data={"upload": key, "role:s1_response": "note", "role:RH": "feature"})
     assert Project(fresh.path).settings.features == ("s2_response", "RH")
 
 
 def test_an_existing_project_is_never_started_again(demo, connect, tmp_path):
     client, history = connect(demo), demo.project.history()
     key = upload(client, {"reference.csv": (tmp_path / "reference.csv").read_bytes()})
-    fields = {"upload": key, "label": "gas", "feature": ["s1_response"]}
+    fields = {"upload": key, "role:gas": "label"}
     assert "already exists" in cause(client.post("/start", data=fields))
     assert demo.project.history() == history
 

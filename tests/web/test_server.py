@@ -10,7 +10,7 @@ import pytest
 
 from driftnose import DriftnoseError
 from driftnose.project import Project
-from driftnose.project.analysis import batch as batch_analysis
+from driftnose.project.analysis import predictions
 from driftnose.web import PageServer, Workspace
 from driftnose.web.app import FORMS, VIEWS
 
@@ -111,12 +111,12 @@ def test_the_demo_serves_and_leaves_nothing_behind(tmp_path, monkeypatch, stop):
 
 @pytest.mark.parametrize("view", ["/results", "/predictions.csv", "/report.html"])
 def test_an_answer_does_not_wait_while_every_row_is_classified(demo, connect, monkeypatch, view):
-    client, replies, classify = connect(demo), [], batch_analysis.prediction_table
+    client, replies, classify = connect(demo), [], predictions.predict
 
     def answer_meanwhile(*arguments):
         if not replies:
             replies.append(client.post("/answer", data=ANSWER, timeout=20).status_code)
         return classify(*arguments)
 
-    monkeypatch.setattr(batch_analysis, "prediction_table", answer_meanwhile)
+    monkeypatch.setattr(predictions, "predict", answer_meanwhile)
     assert (client.get(view).status_code, replies) == (200, [200])

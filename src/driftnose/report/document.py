@@ -4,11 +4,13 @@ from datetime import UTC, datetime
 
 from driftnose.project import Project, ProjectError
 from driftnose.project.storage.cache import program_version
-from driftnose.report.accuracy import plot_accuracy
+from driftnose.report.accuracy import plot_accuracy, plot_life
+from driftnose.report.amounts import plot_amounts
 from driftnose.report.map import plot_map
-from driftnose.report.palette import project_palette
+from driftnose.report.palette import make_palette, project_palette
+from driftnose.report.record import record
+from driftnose.report.results import BatchResults
 from driftnose.report.sensors import plot_drift
-from driftnose.report.tables import BatchSummary, record
 from driftnose.report.templating import templates
 from driftnose.writing.files import StrPath, replacing
 
@@ -18,7 +20,10 @@ templates.globals.update(
     plot_accuracy=plot_accuracy,
     plot_drift=plot_drift,
     plot_map=plot_map,
-    summary_of=BatchSummary.of,
+    plot_amounts=plot_amounts,
+    plot_life=plot_life,
+    palette_of=make_palette,
+    results_of=BatchResults.of,
     record_of=record,
     program_version=program_version,
 )

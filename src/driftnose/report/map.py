@@ -1,7 +1,7 @@
 """The map: the reference beside a batch, on the same axes."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ from driftnose.recalibration import Recalibration
 from driftnose.report.palette import Palette, make_palette, project_palette
 from driftnose.report.projection import project_rows
 from driftnose.report.svg import WIDTH, Axis, Plot
-from driftnose.report.templating import shorten
+from driftnose.report.text import abbreviations
 
 EXAMINED = 10_000  # of a larger batch, only a random sample of this size is classified
 DRAWN = 1200  # rows a panel
@@ -49,11 +49,15 @@ def plot_map(project: Project, batch: str | None = None, *, palette: Palette | N
     >>> plot_map(project).description
     'Map of the reference (360 rows) and batch march (300 rows), by class.'
     """
-    rows, reference = project.rows(batch), project.reference()
+    rows, reference, settings = project.rows(batch), project.reference(), project.settings
+    if not settings.label:
+        raise InputError("The map shows classes, and this project has only amounts.")
     run, title = project.recalibration(batch), f"Batch {project.status(batch).batch}"
     old = _reference_rows(reference.X, reference.labels.to_numpy())
+    new = _batch_rows(title, rows.X, run, project.ledger(batch).labels, rows.leads)
+    sensors = np.isin(settings.features, settings.ambient, invert=True)
     return _draw(
-        old, _batch_rows(title, rows.X, run, project.ledger(batch).labels), palette or project_palette(project)
+        replace(old, X=old.X[:, sensors]), replace(new, X=new.X[:, sensors]), palette or project_palette(project)
     )
 
 
@@ -72,7 +76,7 @@ def plot_recalibration(run: Recalibration, X_reference: Any, y_reference: Any, X
     if y.shape != (len(old),) or max(run.answers, default=0) >= len(new):
         raise InputError("Give the reference, its labels and the batch that the recalibration was made from.")
     palette = make_palette(map(str, np.unique(y)), map(str, run.classes_))
-    return _draw(_reference_rows(old, y), _batch_rows("Batch", new, run, run.answers), palette)
+    return _draw(_reference_rows(old, y), _batch_rows("Batch", new, run, run.answers, np.arange(len(new))), palette)
 
 
 def _reference_rows(X: Floats, y: NDArray[Any]) -> MapRows:
@@ -81,15 +85,16 @@ def _reference_rows(X: Floats, y: NDArray[Any]) -> MapRows:
     return MapRows("Reference", len(X), X[rows], y[rows].astype(str), *np.zeros((2, len(rows)), bool))
 
 
-def _batch_rows(title: str, X: Floats, run: Recalibration, answers: Mapping[int, Any]) -> MapRows:
+def _batch_rows(title: str, X: Floats, run: Recalibration, answers: Mapping[int, Any], leads: Ints) -> MapRows:
+    """An answer covers all the rows that have the same first row in ``leads``, and that one is marked."""
     rng = np.random.default_rng(0)
     told = rng.permutation(np.fromiter(answers, int))[:MARKED]
     others = rng.choice(len(X), min(len(X), EXAMINED), replace=False)
     rows = np.r_[told, others[~np.isin(others, told)]]
-    guesses = zip(rows.tolist(), run.predict(X[rows]), strict=True)
+    guesses = zip(leads[rows].tolist(), run.predict(X[rows]), strict=True)
     labels = np.array([str(answers.get(row, guess)) for row, guess in guesses])
     labelled = np.arange(len(rows)) < len(told)
-    unfamiliar = run.unfamiliar(X[rows]) & [row not in answers for row in rows.tolist()]
+    unfamiliar = run.unfamiliar(X[rows]) & [row not in answers for row in leads[rows].tolist()]
     kept = np.unique(np.r_[np.flatnonzero(labelled), np.flatnonzero(unfamiliar)[:MARKED], _fair_sample(labels)])
     return MapRows(title, len(X), X[rows[kept]], labels[kept], labelled[kept], unfamiliar[kept])
 
@@ -153,7 +158,8 @@ def _arrow(start: Floats, end: Floats) -> str:
 
 def _legend(labels: list[str]) -> tuple[list[dict[str, Any]], int]:
     """Entries in columns as wide as the longest name needs, and where they end."""
-    names = {label: shorten(label, 24) for label in labels[:LISTED]}
+    short = abbreviations(labels[:LISTED], 52)
+    names = {label: short[label] for label in labels[:LISTED]}
     step = 34 + 7.5 * max(map(cell_len, names.values()))
     columns, top = int(WIDTH // step), TOP + SIDE + 22
     entries = [

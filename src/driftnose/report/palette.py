@@ -43,5 +43,5 @@ def make_palette(*groups: Iterable[str]) -> Palette:
 
 
 def project_palette(project: Project) -> Palette:
-    """The reference's classes come first, so that a new class changes none of their markers."""
-    return make_palette(project.reference().labels.unique().sort(), project.classes)
+    """By the order in which the project came to know its classes, so that a marker never changes its meaning."""
+    return make_palette(project.class_order)

@@ -28,7 +28,7 @@ class Plot:
     @classmethod
     def drawn(cls, template: str, description: str, **context: Any) -> Self:
         """Fill a template that extends ``plot.svg``."""
-        return cls(templates.get_template(template).render(description=description, **context), description)
+        return cls(templates.get_template(f"plots/{template}").render(description=description, **context), description)
 
     def save(self, path: StrPath, *, force: bool = False) -> None:
         """Write the picture as an ``.svg`` file. Unless ``force``, it replaces only driftnose's unchanged output."""
@@ -62,9 +62,9 @@ class Axis:
         share = min(max((value - self.low) / (self.high - self.low), 0.0), 1.0)
         return round(self.start + share * (self.end - self.start), 1)
 
-    def ticks(self, most: int) -> list[int]:
-        """Round whole numbers that cut the axis into at most ``most`` steps."""
-        least = max((self.high - self.low) / most, 1)
+    def ticks(self, most: int, least_step: float = 1) -> list[float]:
+        """Round numbers that cut the axis into at most ``most`` steps."""
+        least = max((self.high - self.low) / most, least_step)
         unit = 10 ** math.floor(math.log10(least))
         step = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= least)
-        return list(range(math.ceil(self.low / step) * step, math.floor(self.high) + 1, step))
+        return [n * step for n in range(math.ceil(self.low / step), math.floor(self.high / step) + 1)]

@@ -1,7 +1,5 @@
 """The page's addresses."""
 
-import os
-import re
 from collections.abc import Awaitable, Callable
 from functools import partial
 
@@ -14,11 +12,13 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from driftnose.errors import DriftnoseError
-from driftnose.project import UnknownLabelError
 from driftnose.readers.limits import MAX_COLUMNS
-from driftnose.web import answering, importing, views
+from driftnose.web.forms import answering, importing, issuing
+from driftnose.web.refusals import Refusal
 from driftnose.web.request import PageRequest, pages
 from driftnose.web.uploads import TooLargeError
+from driftnose.web.views import downloads
+from driftnose.web.views import pages as views
 from driftnose.web.workspace import Workspace
 
 Handler = Callable[[PageRequest], Response]
@@ -27,21 +27,28 @@ MAX_FORM_BYTES = 2_000_000
 SHEETS = (".csv", ".xlsx")
 VIEWS: dict[str, Handler] = {
     "/": partial(views.show, view="overview"),
-    **{f"/{view}": partial(views.show, view=view) for view in ("label", "results", "record", "add")},
-    **{f"/worksheet{suffix}": partial(views.worksheet, suffix=suffix) for suffix in SHEETS},
-    **{f"/predictions{suffix}": partial(views.predictions, suffix=suffix) for suffix in SHEETS},
-    "/report.html": views.report,
+    **{f"/{view}": partial(views.show, view=view) for view in views.NAMES},
     "/curve": views.curve,
+    "/results/complete": views.complete_results,
     "/revision": views.revision,
+    **{f"/worksheet{suffix}": partial(downloads.worksheet, suffix=suffix) for suffix in SHEETS},
+    **{f"/predictions{suffix}": partial(downloads.predictions, suffix=suffix) for suffix in SHEETS},
+    **{f"/issued{suffix}": partial(downloads.issued, suffix=suffix) for suffix in SHEETS},
+    "/report.html": downloads.report,
 }
 FORMS: dict[str, Handler] = {
     "/ask": answering.ask,
+    "/next": answering.ask_one,
+    "/standards": answering.standards,
     "/audit": answering.audit,
+    "/audit/close": answering.close_audit,
+    "/audit/cancel": answering.cancel_audit,
     "/answer": answering.answer,
     "/skip": answering.skip,
     "/withdraw": answering.withdraw,
     "/undo": answering.undo,
-    "/target": answering.set_target,
+    "/target": answering.set_targets,
+    "/issue": issuing.issue,
     "/upload": importing.begin_upload,
     "/review": importing.review,
     "/start": importing.start,
@@ -68,14 +75,11 @@ def create_app(workspace: Workspace) -> Starlette:
         await workspace.uploads.receive(query.get("upload", ""), query.get("name", ""), request.stream())
         return Response(status_code=204)
 
-    def refuse(_: Request, error: Exception) -> Response:
+    def refuse(request: Request, error: Exception) -> Response:
         """The cause, as a page for a link that was followed. The script shows only its notice, beside the form."""
-        temporary = re.escape(f"{workspace.scratch}{os.sep}") + r"\w+[/\\]"
-        cause = re.sub(temporary, "", str(error)) or "There was not enough memory for that."
-        if isinstance(error, UnknownLabelError):
-            cause += " If it is a new class, add it as one."
+        refusal = Refusal.of(error, workspace.scratch, request.url.path)
         url = PageRequest(workspace, ImmutableMultiDict()).url
-        html = pages.get_template("refusal.html").render(cause=cause, url=url, workspace=workspace)
+        html = pages.get_template("layout/refusal.html").render(refusal=refusal, url=url, workspace=workspace)
         return HTMLResponse(html, 413 if isinstance(error, TooLargeError) else 400)
 
     return Starlette(

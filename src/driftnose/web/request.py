@@ -11,6 +11,7 @@ from starlette.responses import HTMLResponse
 
 from driftnose.errors import InputError
 from driftnose.project import Project
+from driftnose.report.palette import project_palette
 from driftnose.report.templating import LOADER, templates
 from driftnose.web.workspace import Workspace
 
@@ -38,6 +39,14 @@ class PageRequest:
             return self["batch"] or None
         return next((batch.name for batch in reversed(self.project.batches())), None)
 
+    def lines(self, name: str) -> list[str]:
+        """The lines of a field that are not empty."""
+        return [line for line in self[name].splitlines() if line.strip()]
+
+    def prefixed(self, prefix: str) -> dict[str, str]:
+        """The fields whose names begin so, by the rest of their names."""
+        return {name.removeprefix(prefix): text for name, text in self.fields.items() if name.startswith(prefix)}
+
     def number(self, name: str) -> float | None:
         """A numeric field, or None if it is empty."""
         try:
@@ -60,8 +69,10 @@ class PageRequest:
 
     def page(self, view: str, address: str, **values: Any) -> HTMLResponse:
         """A view within the page's frame. ``address`` shows it again, without repeating what led to it."""
-        workspace = self.workspace
-        context = {"request": self, "url": self.url, "workspace": workspace, "view": view, "address": address}
+        workspace, path = self.workspace, address.partition("?")[0]
+        context = {"request": self, "url": self.url, "workspace": workspace, "address": address}
+        context |= {"tab": "/results" if path == "/sample" else path, "result": None, "conflict": None}
         if workspace.started:
-            context |= {"project": self.project, "batches": self.project.batches(), "palette": workspace.palette()}
-        return HTMLResponse(pages.get_template(f"{view}.html").render({"result": None, **context, **values}))
+            project = self.project
+            context |= {"project": project, "batches": project.batches(), "palette": project_palette(project)}
+        return HTMLResponse(pages.get_template(f"{view}.html").render(context | values))

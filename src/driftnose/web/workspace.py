@@ -1,17 +1,19 @@
 """What the page keeps between requests."""
 
+from contextlib import nullcontext
 from pathlib import Path
 from secrets import token_urlsafe
 from tempfile import TemporaryDirectory
+from threading import Lock
 from typing import Self
 
 import polars as pl
 
 from driftnose.errors import InputError
-from driftnose.project import Input, Project, ReferenceCheck
+from driftnose.project import Project
 from driftnose.project.storage.database import check_vacant
 from driftnose.report.example import example_project
-from driftnose.report.palette import Palette, make_palette, project_palette
+from driftnose.report.results import BatchResults
 from driftnose.web.uploads import MAX_BYTES, Uploads
 from driftnose.writing.files import StrPath
 
@@ -29,8 +31,8 @@ class Workspace:
         self.path, self.token = Path(path), token_urlsafe(24)
         self.laboratory: dict[str, str] = {}
         self._project: Project | None = None
-        self._palette: Palette = {}
-        self._checked: tuple[Input, ReferenceCheck] | None = None
+        self._results: tuple[object, BatchResults | None] = None, None
+        self._classifying = Lock()
         if self.path.is_dir():
             raise InputError(f"{path} is a folder. Name a project file, such as {self.path / 'nose.db'}.")
         if not self.started:
@@ -71,14 +73,13 @@ class Workspace:
         """The project's revision, or 0 before it exists."""
         return self.project.revision if self.started else 0
 
-    def reference_check(self) -> ReferenceCheck:
-        """The project's ``check_reference``, which is too slow to repeat for every view."""
-        source = self.project.inputs()[0]
-        if not self._checked or self._checked[0] != source:
-            self._checked = source, self.project.check_reference()
-        return self._checked[1]
-
-    def palette(self) -> Palette:
-        """A new class goes last, so that no key or colour changes its meaning while someone is answering."""
-        self._palette = make_palette(self._palette or project_palette(self.project), self.project.classes)
-        return self._palette
+    def results(self, batch: str | None, *, complete: bool = False) -> BatchResults:
+        """A batch's results, which are kept while it is searched and sorted. See ``BatchResults.of``."""
+        with self._classifying if complete else nullcontext():
+            state, (kept_state, kept) = (self.revision, batch), self._results
+            if kept and kept_state == state and (kept.complete or not complete):
+                return kept
+            results = BatchResults.of(self.project, batch, complete=complete)
+            if results.complete or self._results[0] != state:
+                self._results = state, results
+            return results

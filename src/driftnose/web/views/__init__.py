@@ -1,0 +1,1 @@
+"""What the page shows. Nothing here changes the project."""
