@@ -1,10 +1,13 @@
 """Labelling, in headless Chromium."""
 
+from contextlib import contextmanager
+
 import polars as pl
 import pytest
 from typer.testing import CliRunner
 
 from driftnose.cli.app import app
+from driftnose.datasets import write_example
 from driftnose.project import Project
 from driftnose.report.example import example_project
 from driftnose.web import PageServer, Workspace
@@ -17,6 +20,18 @@ def question(page, demo, visit):
     """The demo, at its first question."""
     visit(demo, "label")
     page.press("n")
+
+
+@contextmanager
+def held(page):
+    """The next answer is not saved before the block ends."""
+    routes = []
+    page.route("**/answer?*", lambda route: routes.append(route), times=1)
+    yield
+    while not routes:
+        page.wait_for_timeout(20)
+    routes[0].continue_()
+    page.settle()
 
 
 def buttons(page):
@@ -105,19 +120,15 @@ def test_a_stopped_server_confirms_nothing(page, demo, answers):
 
 @pytest.mark.usefixtures("question")
 def test_keys_that_come_too_fast_go_visibly_to_no_sample_and_so_do_those_after_them(page, demo, answers):
-    first, held = page.sample, []
-    page.route("**/answer?*", lambda route: held.append(route), times=1)
-    page.keyboard.type("12")
-    expect(page.locator("#paused")).to_be_in_viewport()
-    while not held:
-        page.wait_for_timeout(20)
-    held[0].continue_()
-    page.settle()
+    first = page.sample
+    with held(page):
+        page.keyboard.type("12")
+        expect(page.locator("#paused")).to_be_in_viewport()
     second = page.sample
     page.press("3")
     expect(page.locator("#paused")).to_contain_text("went to no sample: 2 3")
     assert answers(demo) == {first: demo.project.classes[0]}
-    page.press("Enter")
+    page.press("Escape")
     page.press("4")
     assert answers(demo) == {first: demo.project.classes[0], second: demo.project.classes[3]}
 
@@ -262,3 +273,23 @@ def test_a_sample_gets_its_class_and_amount_and_a_bad_amount_loses_nothing(page,
     assert project.sample(first).answer[:2] == (project.classes[1], ("12.5",))
     page.click("Overview")
     expect(page.get_by_role("img", name="On 1 sample, the mean error of ppm")).to_be_visible()
+
+
+def test_amounts_alone_that_are_typed_ahead_never_lose_their_first_digits(page, visit, tmp_path):
+    write_example(tmp_path, amounts=True)
+    pl.read_csv(tmp_path / "reference.csv").drop("gas").write_csv(tmp_path / "levels.csv")
+    project = Project.create(tmp_path / "nose.db", tmp_path / "levels.csv", amounts=["ppm"])
+    project.add(tmp_path / "march.csv")
+    visit(Workspace(project.path), "label")
+    page.press("n")
+    with held(page):
+        page.keyboard.type("12\n3")
+    page.keyboard.type("4\n56\n")
+    expect(page.locator("#paused")).to_contain_text("3 4 Enter 5 6 Enter")
+    page.press("Escape")
+    page.keyboard.type("34\n")
+    page.settle()
+    assert [answer.amounts for answer in project.ledger().known.values()] == [("12",), ("34",)]
+    for view in ("Overview", "Instrument", "Reference", "Record", "Results"):
+        page.click(view)
+        expect(page.locator("main")).to_contain_text("ppm")

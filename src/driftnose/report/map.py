@@ -110,7 +110,10 @@ def _draw(old: MapRows, new: MapRows, palette: Palette) -> Plot:
     palette = make_palette(palette, old.labels.tolist(), new.labels.tolist())
     classes, width = np.unique(np.r_[old.labels, new.labels], return_inverse=True)[1], (WIDTH - GAP) // 2
     places = project_rows(np.vstack([old.X, new.X]), classes, np.arange(len(classes)) >= len(old.X))
-    low, high = places.min(axis=0) - 1e-6, places.max(axis=0) + 1e-6
+    usual = places[~np.r_[old.unfamiliar, new.unfamiliar]]
+    reach = np.ptp(usual, axis=0) / 4  # unfamiliar rows beyond this are drawn at the edge, or they would take all room
+    low = np.maximum(places.min(axis=0), usual.min(axis=0) - reach) - 1e-6
+    high = np.minimum(places.max(axis=0), usual.max(axis=0) + reach) + 1e-6
     x, y = Axis(low[0], high[0], MARGIN, width - MARGIN), Axis(low[1], high[1], SIDE - MARGIN, MARGIN)
     before, after = np.split(np.array([(x(a), y(b)) for a, b in places.tolist()]), [len(old.X)])
     shared = sorted({*old.labels} & {*new.labels})[:LISTED]

@@ -7,5 +7,7 @@ from driftnose.web.views.pages import show
 
 
 def issue(request: PageRequest) -> Response:
-    """Keep the batch's present results in the record, and offer them as a file."""
-    return show(request, "results", request.project.predict(batch=request.batch, record=True))
+    """Keep the batch's present results in the record, a line for each sample, and offer them as a file."""
+    grouped = request.project.rows(request.batch).groups is not None
+    issued = request.project.predict(batch=request.batch, by="sample" if grouped else "row", record=True)
+    return show(request, "results", issued)

@@ -1,7 +1,7 @@
 // The keys of the labelling view. A key applies to the sample on screen, or visibly to none.
 //
 // Once a key is lost, someone who types from a list is one sample ahead of the page. So all keys then pause, until
-// the user has looked and says to go on.
+// the user has looked and says to go on. That takes Escape, because Enter is part of what such a user types.
 
 const banner = document.querySelector("#paused");
 const COMPOSING = 229; // the keyCode of a key that an input method takes, also the one that ends a composition
@@ -24,29 +24,30 @@ function lose(key, reason) {
   pause(reason);
 }
 
-function press(event) {
-  const key = event.key.normalize("NFKC").toLowerCase();
+function press(event, key) {
   const control = document.querySelector(`[aria-keyshortcuts="${CSS.escape(key)}"]`);
-  const busy = document.body.ariaBusy === "true";
-  if (!control && !(/^\S$/u.test(key) && (busy || !banner.hidden || /\d/.test(key)))) return;
+  if (!control && !/^\d$/.test(key)) return;
   event.preventDefault();
   if (event.repeat) return; // a key that is held down must not answer one sample after another
-  if (busy || !banner.hidden) lose(key, "The last step was still being saved.");
-  else if (!control) lose(key, document.querySelector("#sample") ? "No class has that key." : "No sample is on screen.");
+  if (!control) lose(key, document.querySelector("#sample") ? "No class has that key." : "No sample is on screen.");
   else if (control.type === "text") control.focus();
   else control.click();
 }
 
 document.addEventListener("keydown", (event) => {
-  const { key, target } = event;
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || event.keyCode === COMPOSING) return;
+  const [key, { target }] = [event.key.normalize("NFKC"), event];
+  const inField = target.matches("input:not([type=radio]), textarea, select");
+  const blocked = document.body.ariaBusy === "true" || !banner.hidden;
+  if (key === "Escape") return banner.hidden ? inField && target.blur() : resume();
   if (key === "Enter" && event.repeat && !target.matches("textarea")) return event.preventDefault();
-  if (!banner.hidden && (key === "Enter" || key === "Escape")) {
+  if (!document.querySelector("#question") || banner.contains(target)) return;
+  if (inField && !target.closest("#question")) return;
+  // An amount or a name that is typed ahead would lose its beginning, so the question's own fields are blocked too.
+  if (blocked && (key.length === 1 || key === "Enter")) {
     event.preventDefault();
-    resume();
-  } else if (target.matches("input:not([type=radio]), textarea, select")) {
-    if (key === "Escape") target.blur();
-  } else if (document.querySelector("#question")) press(event);
+    if (!event.repeat) lose(key, "The last step was still being saved.");
+  } else if (!inField) press(event, key.toLowerCase());
 });
 
 document.addEventListener("pause-keys", ({ detail }) => document.querySelector("#question") && pause(detail));
