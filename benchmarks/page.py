@@ -25,7 +25,7 @@ from driftnose.web import PageServer, Workspace
 NOSE = Simulator(features=8)
 BLOCK = 50_000
 BUDGET = 100  # ms from an answer to the next question
-VIEWS = ("/", "/curve", "/report.html", "/results", "/results/complete", "/results", "/instrument")
+VIEWS = ("/", "/appraisal", "/report.html", "/results", "/results/complete", "/results", "/instrument")
 
 
 def make_project(folder: Path, rows: int) -> list[str]:

@@ -42,7 +42,7 @@ def test_from_an_empty_folder_to_predictions_and_report(page, fresh, start_serve
     while page.locator("#sample").count():
         page.click(truth[page.sample])
     expect(page.locator("h1")).to_have_text("That is enough")
-    expect(page.locator("#curve svg")).to_be_visible()
+    expect(page.locator("#appraisal svg")).to_be_visible()
     expect(page.locator("#accuracy")).to_have_text(fresh.project.status().accuracy_text)
     assert answers(fresh).items() <= truth.items()
 

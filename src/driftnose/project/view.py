@@ -100,6 +100,11 @@ class ProjectView:
         with self._session.analysis(batch, or_reference=True) as analysis:
             return analysis.status()
 
+    def standing(self, batch: str | None = None) -> Status:
+        """The status without its slower parts: drift, doubtful answers, unfamiliar rows and unconfirmed classes."""
+        with self._session.analysis(batch) as analysis:
+            return analysis.standing()
+
     def model(self, batch: str | None = None) -> Snapshot:
         """A batch's model as it stands, or the reference's while there is no batch."""
         with self._session.analysis(batch, or_reference=True) as analysis:

@@ -28,7 +28,7 @@ SHEETS = (".csv", ".xlsx")
 VIEWS: dict[str, Handler] = {
     "/": partial(views.show, view="overview"),
     **{f"/{view}": partial(views.show, view=view) for view in views.NAMES},
-    "/curve": views.curve,
+    "/appraisal": views.appraisal,
     "/results/complete": views.complete_results,
     "/revision": views.revision,
     **{f"/worksheet{suffix}": partial(downloads.worksheet, suffix=suffix) for suffix in SHEETS},

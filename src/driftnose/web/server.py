@@ -91,9 +91,9 @@ def serve(path: StrPath, port: int = 0, open_browser: bool = True) -> None:
         _announce_and_run(workspace, f"The page for {path}", port, open_browser)
 
 
-def serve_demo(port: int = 0, open_browser: bool = True) -> None:
+def serve_demo(port: int = 0, open_browser: bool = True, *, amounts: bool = False) -> None:
     """Like ``serve``, on a simulated instrument whose project is thrown away afterwards."""
-    with TemporaryDirectory(prefix="driftnose-") as folder, Workspace.demo(Path(folder)) as workspace:
+    with TemporaryDirectory(prefix="driftnose-") as folder, Workspace.demo(Path(folder), amounts=amounts) as workspace:
         _announce_and_run(workspace, "The page, on simulated data that are not kept,", port, open_browser)
 
 

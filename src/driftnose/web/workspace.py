@@ -24,7 +24,7 @@ class Workspace:
     Attributes
     ----------
     laboratory : dict
-        In the demo, the true label of each sample, by id. Otherwise it is empty.
+        In the demo, what the laboratory finds in each sample, by its name. Otherwise it is empty.
     """
 
     def __init__(self, path: StrPath, upload_limit: int = MAX_BYTES) -> None:
@@ -44,11 +44,12 @@ class Workspace:
         self.uploads = Uploads(self.scratch, upload_limit)
 
     @classmethod
-    def demo(cls, folder: Path) -> Self:
+    def demo(cls, folder: Path, *, amounts: bool = False) -> Self:
         """Simulated files and a project in ``folder``, with a laboratory that knows every answer."""
-        workspace = cls(example_project(folder).path)
+        workspace = cls(example_project(folder, amounts=amounts).path)
         for sheet in folder.glob("*-lab.csv"):
-            workspace.laboratory.update(pl.read_csv(sheet, glob=False).rows())
+            for sample, label, *ppm in pl.read_csv(sheet, glob=False).rows():
+                workspace.laboratory[sample] = ", ".join([label, *(f"{amount:g} ppm" for amount in ppm)])
         return workspace
 
     def __enter__(self) -> Self:

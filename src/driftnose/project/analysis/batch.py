@@ -74,7 +74,7 @@ class Analysis:
 
     def model(self) -> Snapshot:
         """The model as it stands. It is fitted first, so that both have it."""
-        _, warnings, summary = self.run.predictor, [], self._standing().standing
+        _, warnings, summary = self.run.predictor, [], self.standing().standing
         enough = self.history.batch is None or self.stop_reason is not None
         if self.history.batch and (not enough or self.shortfall):
             wants = "falls short of its target" if enough else "needs more labels"
@@ -131,7 +131,7 @@ class Analysis:
         history = self.history
         if history.batch is None:
             return Status(None, history.classes, history.settings.target_accuracy, model=history.model)
-        return replace(self._standing(), drifted=self.drift.drifted, drift=self.drift, **self._appraised)
+        return replace(self.standing(), drifted=self.drift.drifted, drift=self.drift, **self._appraised)
 
     def point(self) -> Point:
         """What is expected of the model."""
@@ -177,7 +177,7 @@ class Analysis:
         """What was expected after the first k of the present answers, for up to ``points`` values of k."""
         return learning_curve(self.run, self.history, points, self._points)
 
-    def _standing(self) -> Status:
+    def standing(self) -> Status:
         """The status without its slower parts."""
         history, ledger, settings, point = self.history, self.history.ledger, self.history.settings, self.point()
         errors = zip(

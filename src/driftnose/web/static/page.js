@@ -39,7 +39,7 @@ function show(html) {
   // Only the keyboard's focus is kept. A ring around the class that was last clicked would look like a suggestion.
   const focused = find(":focus-visible");
   const path = after.dataset.address.split("?")[0];
-  after.querySelector("#curve")?.append(...(find("#curve")?.childNodes ?? []));
+  after.querySelector("#appraisal")?.append(...(find("#appraisal")?.childNodes ?? []));
   for (const { id } of before.querySelectorAll("details[id][open]")) {
     after.querySelector(`#${id}`)?.setAttribute("open", "");
   }
@@ -65,8 +65,8 @@ function prepare() {
 }
 
 async function loadSlowParts() {
-  const [curve, partial] = [find("#curve"), find("#partial")];
-  if (curve) curve.innerHTML = await request(curve.dataset.source);
+  const [appraisal, partial] = [find("#appraisal"), find("#partial")];
+  if (appraisal) appraisal.innerHTML = await request(appraisal.dataset.source);
   if (!partial) return;
   await request(partial.dataset.source);
   if (partial.isConnected) await redraw();

@@ -15,7 +15,7 @@ class LabellingView:
     """The ``sample`` to label, if there is one, with the questions ``waiting`` and the ``recent`` answers.
 
     The first of those is the one that ``Project.undo`` would take back. ``keys`` holds the present classes, in their
-    lasting order, each with its key or "".
+    lasting order, each with its key or "". So that a question comes quickly, its ``status`` lacks the slower parts.
     """
 
     status: Status
@@ -27,13 +27,14 @@ class LabellingView:
     @classmethod
     def of(cls, project: Project, batch: str | None, chosen: str = "", if_present: str = "") -> LabellingView:
         """The sample is the one ``chosen``, or the one to show ``if_present``, or that of the oldest open question."""
-        status, ledger, names = project.status(batch), project.ledger(batch), project.rows(batch).names
+        ledger, names = project.ledger(batch), project.rows(batch).names
         queue, sample = [names[row] for row in ledger.open[: LISTED + 1]], None
         if if_present:
             with suppress(InputError):
                 sample = project.sample(if_present, batch)
         if not sample and (chosen or queue):
             sample = project.sample(chosen or queue[0], batch)
+        status = project.standing(batch) if sample else project.status(batch)
         changed = list(dict.fromkeys(row for row, _ in reversed(ledger.changes[-10 * LISTED :])))[:LISTED]
         keys = class_keys(order := project.class_order)
         return cls(

@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from starlette.responses import HTMLResponse, PlainTextResponse, Response
+from starlette.responses import PlainTextResponse, Response
 
 from driftnose.project import ConflictError, Result, Told
-from driftnose.report import plot_accuracy
 from driftnose.web.request import PageRequest
 from driftnose.web.views.labelling import LabellingView
 from driftnose.web.views.results import LOW_CONFIDENCE, SampleList
@@ -59,9 +58,9 @@ def revision(request: PageRequest) -> Response:
     return PlainTextResponse(str(request.workspace.revision))
 
 
-def curve(request: PageRequest) -> Response:
-    """The small plot beside a question. It is fetched afterwards, so that the next question does not wait for it."""
-    return HTMLResponse(plot_accuracy(request.project, request.batch, width=300, height=190).svg)
+def appraisal(request: PageRequest) -> Response:
+    """The plot and the warnings beside a question. They are fetched afterwards, so that it does not wait for them."""
+    return request.page("label/appraisal", request.url("/label"))
 
 
 def complete_results(request: PageRequest) -> Response:
