@@ -2,7 +2,8 @@
 
 python benchmarks/reading.py [FILE.csv]
 
-Without a file, a million rows of 128 random features are written to a temporary folder (1.3 GB).
+Without a file, a million rows of 128 random features are written to a temporary folder (1.3 GB), and so are BME688 logs
+of one and of ten million lines.
 """
 
 import sys
@@ -25,6 +26,12 @@ def write(path):
     return path
 
 
+def write_log(path, lines):
+    line = pl.int_range(lines)
+    pl.select(chip=line % 8, step=line // 8 % 10, temp=31.2, ohms=line.hash() % 100_000 + 1000).write_csv(path)
+    return path
+
+
 def read(path):
     table = read_table(path)
     roles = assign_roles(table)
@@ -37,12 +44,20 @@ def timed(function, path):
     return time.perf_counter() - wall, time.process_time() - cpu
 
 
-def main():
-    with TemporaryDirectory() as folder:
-        path = Path(sys.argv[1]) if sys.argv[1:] else write(Path(folder, "million.csv"))
-        polars, ours = np.min([[timed(pl.read_csv, path), timed(read, path)] for _ in range(2)], axis=0)
+def compare(path):
+    polars, ours = np.min([[timed(pl.read_csv, path), timed(read, path)] for _ in range(2)], axis=0)
     for clock, theirs, mine in zip(("wall", "CPU"), polars, ours, strict=True):
-        print(f"{clock}: polars {theirs:.2f} s, driftnose {mine:.2f} s, ratio {mine / theirs:.2f}")
+        print(f"{path.name}, {clock}: polars {theirs:.2f} s, driftnose {mine:.2f} s, ratio {mine / theirs:.2f}")
+
+
+def main():
+    if sys.argv[1:]:
+        compare(Path(sys.argv[1]))
+        return
+    with TemporaryDirectory() as folder:
+        compare(write(Path(folder, "million.csv")))
+        for lines in (1_000_000, 10_000_000):
+            compare(write_log(Path(folder, f"log-{lines}.csv"), lines))
 
 
 if __name__ == "__main__":

@@ -178,6 +178,11 @@ def test_a_column_named_like_a_pattern_is_harmless(save):
     assert ohms(read_table(save(LONG.replace("temp", "*")))) == EXPECTED
 
 
+@pytest.mark.parametrize("header", ["id,smell,step,temp,ohms", "nose,smell,idx,temp,gas"])
+def test_chips_and_steps_are_known_by_how_they_take_turns(save, header):
+    assert ohms(read_table(save(header + LONG[LONG.index("\n") :]))) == EXPECTED
+
+
 def test_a_folder_of_logs_in_any_unit(save, tmp_path):
     save("step,ohms\n" + "0,1000\n1,2000\n2,3000\n" * 2, "tea/1.csv")
     save("Heater step,Gas resistance (kOhm)\n" + "0,1\n1,2\n2,3\n" * 2, "air/1.csv")

@@ -91,6 +91,29 @@ def test_a_header_of_two_rows(table, upper, lower, features):
     assert read.columns[:2] == ("sample", "gas")
 
 
+@pytest.mark.parametrize(
+    ("top", "columns"),
+    [
+        (
+            [["id", "MQ2", None, "MQ3", None], [None, 200, 300, 200, 300]],
+            ("id", "MQ2 200", "MQ2 300", "MQ3 200", "MQ3 300"),
+        ),
+        ([[None, "a", "a", "b", "b"], [None, *"xyxy"], ["id"]], ("id", "a x", "a y", "b x", "b y")),
+        (
+            [["id", "a", None, "b", None], [None, *"xyxy"], [None, *["V", "V/s"] * 2]],
+            ("id", "a x", "a y", "b x", "b y"),
+        ),
+    ],
+)
+def test_lower_rows_of_a_header_are_no_measurements(table, top, columns):
+    read = table([*top, *([row[0], *row[2:], 1.5] for row in ROWS)])
+    assert (read.columns, len(read.extract(columns[1:]))) == (columns, len(ROWS))
+
+
+def test_settings_above_a_single_sensor(table):
+    assert table([["Flow", 200, "ml/min"], *(row[:3] for row in [HEADER, *ROWS])]).columns == ("sample", "gas", "MQ2")
+
+
 def test_a_header_of_two_rows_and_nothing_but_sensors(table):
     read = table([["MQ2", None, "MQ3", None], ["max", "slope"] * 2, *([*row[2:], 1.5] for row in ROWS)])
     assert read.columns == ("MQ2 max", "MQ2 slope", "MQ3 max", "MQ3 slope")

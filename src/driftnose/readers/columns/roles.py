@@ -159,7 +159,7 @@ def _second_look(table: Table, columns: list[Column]) -> dict[str, Column]:
     features = sum(column.role == "feature" for column in columns)
     if features:
         outputs = [name for name in outputs if not _is_set_point(table.sample[name])]
-    if len(outputs) > 2 * features:
+    if len(outputs) > features:
         reason = "is named like a concentration, as most of the readings are"
         return {name: Column(name, "feature", reason, doubtful=True) for name in outputs}
     if 4 * len(odd) <= len(readings):

@@ -27,6 +27,7 @@ _RESISTANCE = (
 _PLAIN_RESISTANCE = r"(?:gas|rs?|value|reading)(?: raw| [km]? ?ohms?| [km]? ?ω)?"
 _STEP = r"(?:(?:heater|heat|gas|profile) )*(?:step|stage|stufe|schritt)(?: index| idx| no| nr)?"
 _STEP += r"|(?:heater|gas|profile) (?:index|idx)"
+_PLAIN_STEP = r"idx|heater|phase|profile"
 _STATUS = r"(?:gas |heat\w* )?(?:status|error|err|valid|stab|stable)(?: code)?"
 _CHIP = r"(?:chip|sensor|device|dev|board|socket|addr|address|bme)(?: (?:id|index|idx|no|nr|num|number))?"
 
@@ -55,9 +56,8 @@ def is_cycle_log(names: Sequence[str]) -> bool:
 def _channels(names: Sequence[str]) -> list[Channel]:
     names = [name for name in names if not re.fullmatch(r"\*|\^.*\$", name)]  # patterns to polars, and no one's notes
     words = {name: name_words(name) for name in names} if len(names) < 256 else {}
-    steps = _by_chip(words, _STEP)
-    plain = [name for name, text in words.items() if re.fullmatch(_PLAIN_RESISTANCE, text)]
-    ohms = _by_chip(words, _RESISTANCE) or dict(zip([""], plain[::-1], strict=False))
+    steps = _by_chip(words, _STEP) or _plain(words, _PLAIN_STEP)
+    ohms = _by_chip(words, _RESISTANCE) or _plain(words, _PLAIN_RESISTANCE)
     if not ohms or not all(chip in steps or "" in steps for chip in ohms):
         return []
     rest = {name: text for name, text in words.items() if name not in (*ohms.values(), *steps.values())}
@@ -79,6 +79,11 @@ def _by_chip(words: dict[str, str], pattern: str) -> dict[str, str]:
     return {rest: name for name, text in reversed(words.items()) if (rest := _without(text, pattern)) != text}
 
 
+def _plain(words: dict[str, str], pattern: str) -> dict[str, str]:
+    """The last column that is called just so: a word that could mean many things, but has no rival here."""
+    return dict.fromkeys([""], found[-1]) if (found := [n for n in words if re.fullmatch(pattern, words[n])]) else {}
+
+
 def _without(text: str, pattern: str) -> str:
     return re.sub(rf"^(?:{pattern})(?: |$)| (?:{pattern})$", "", text, count=1)
 
@@ -97,8 +102,8 @@ class CycleAssembler:
     decimal : {".", ","}
     unit : str
         Of the resistances, if their columns' names do not say.
-    label : str, optional
-        The column of labels, if its name does not say. A cycle in which it changes is not complete.
+    label, chip : str, optional
+        Those columns, if their names do not say. A cycle in which the label changes is not complete.
 
     Examples
     --------
@@ -108,11 +113,18 @@ class CycleAssembler:
     """
 
     def __init__(
-        self, names: Sequence[str], steps: int, name: str, decimal: str = ".", unit: str = "", label: str | None = None
+        self,
+        names: Sequence[str],
+        steps: int,
+        name: str,
+        decimal: str = ".",
+        unit: str = "",
+        label: str | None = None,
+        chip: str | None = None,
     ) -> None:
         self.channels, self._name, self._decimal = _channels(names), name, decimal
-        notes = [note for note in self.channels[0].notes if all(note in chip.notes for chip in self.channels)]
-        self._chips = [note for note in notes if re.fullmatch(_CHIP, name_words(note))]
+        notes = [note for note in self.channels[0].notes if all(note in channel.notes for channel in self.channels)]
+        self._chips = [note for note in notes if note == chip or re.fullmatch(_CHIP, name_words(note))]
         self._statuses = {note: Counter[str]() for note in notes if re.fullmatch(_STATUS, name_words(note))}
         self._notes = [note for note in notes if note not in self._statuses and not re.fullmatch(r"column \d+", note)]
         self._ambient = [
@@ -120,9 +132,11 @@ class CycleAssembler:
         ]
         self.label = next((note for note in self._notes if name_key(note) in LABEL_NAMES), label)
         self._cycles = Cycles(steps, [self.label] if self.label else [], self._ambient)
-        self._units = {chip.ohms: split_unit(chip.ohms)[1] or unit or "Ω" for chip in self.channels}
+        self._units = {channel.ohms: split_unit(channel.ohms)[1] or unit or "Ω" for channel in self.channels}
         self._to_ohms = {name: (conversion(unit, "Ω") or (1, 0))[0] for name, unit in self._units.items()}
-        numeric = ((chip.ohms, chip.step, *(chip.notes[name] for name in self._ambient)) for chip in self.channels)
+        numeric = (
+            (channel.ohms, channel.step, *(channel.notes[name] for name in self._ambient)) for channel in self.channels
+        )
         self.numeric = list(dict.fromkeys(chain(*numeric)))
 
     @property
@@ -187,6 +201,7 @@ class Log:
 
     table: BlockTable
     steps: int
+    chip: str | None
 
     @classmethod
     def of(cls, table: BlockTable) -> Log | None:
@@ -201,14 +216,17 @@ class Log:
         if (len(steps) > 10 and max(counts.values()) < 2) or not any_numbers(table.sample[channels[0].ohms]).count():
             return None
         decimal = table.options.decimal or ("," if table.sample[channels[0].ohms].str.contains(",").any() else ".")
-        trial = CycleAssembler(table.columns, len(steps), "", decimal)
-        complete = len(trial.feed(table.sample))
-        return cls(table, len(steps)) if complete and 4 * complete >= trial.partial else None
+        few = [note for note, name in channels[0].notes.items() if 1 < table.sample[name].n_unique() <= MAX_STEPS]
+        for chip in (None, *few):  # steps that go round only apart for each value of a column show it to name chips
+            trial = CycleAssembler(table.columns, len(steps), "", decimal, chip=chip)
+            if (complete := len(trial.feed(table.sample))) and 4 * complete >= trial.partial:
+                return cls(table, len(steps), chip)
+        return None
 
     def read(self, name: str, remarks: list[str]) -> tuple[pl.DataFrame, Acquisition]:
         """The complete cycles, with ids that begin with ``name``. Each run of a label is a ``sample``."""
         unit = self.table.units.get(_channels(self.table.columns)[0].ohms, "")
-        assembler = CycleAssembler(self.table.columns, self.steps, name, unit=unit, label=self._label())
+        assembler = CycleAssembler(self.table.columns, self.steps, name, unit=unit, label=self._label(), chip=self.chip)
         parts, rows = [], 0
         for lines in self._lines(assembler.numeric, remarks):
             parts.append(assembler.feed(lines))
@@ -241,7 +259,7 @@ class Log:
             plain = name in _channels(self.table.columns)[0].notes and not re.fullmatch(
                 f"{_CHIP}|{_STATUS}", name_words(name)
             )
-            if words and plain and len(cells.rle()) * self.steps <= len(cells):
+            if words and plain and name != self.chip and len(cells.rle()) * self.steps <= len(cells):
                 return name
         return None
 

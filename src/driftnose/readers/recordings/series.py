@@ -91,7 +91,7 @@ def _channels(table: BlockTable) -> Series:
             notes[column.name] = f"{np.median(known):.6g}" if len(known) else ""
         elif column.reason == COUNTER:
             troubles[column.name] = "counts the rows, and is left out,"
-        elif column.role == "note" and cells.count():
+        elif column.role == "note" and column.name not in sensors and cells.count():
             notes[column.name] = cells.drop_nulls()[0]
         elif column.doubtful:
             troubles[column.name] = f"{column.reason},"

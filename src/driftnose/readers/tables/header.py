@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, pairwise
 from statistics import median_high
 
 import numpy as np
@@ -20,7 +20,9 @@ from driftnose.readers.tables.numbers import any_numbers
 
 TOP_ROWS = 120
 ROW_NAME = "row name"  # R writes one before each row, and gives that column no name
-_UNIT = re.compile(rf"\[.*\]|\(.*\)|{UNITS}|%RH|sec|counts?|deg ?C|[mμµuk]?g(/\w+)?|m?L(/min)?", re.IGNORECASE)
+_UNIT = re.compile(
+    rf"\[.*\]|\(.*\)|(?:{UNITS})(/\w+)?|%RH|sec|counts?|deg ?C|[mμµuk]?g(/\w+)?|m?L(/min)?", re.IGNORECASE
+)
 _NUMBER = re.compile(r"\W{0,2}\d(?!/)")
 _NO_UNIT = re.compile(r"\W*(units?|a\.u\.)?\W*", re.IGNORECASE)
 _NO_NAME = re.compile(
@@ -65,10 +67,14 @@ def find_header(top: Sequence[Sequence[str]], name: str) -> Header:
         raise InputError(f"{name} has no header: line {at + 1} holds readings. Put the columns' names above them.")
 
     names, below = rows[at], [index for index in used if index > at]
+    if below and _repeats_under_each(names, rows[below[0]]):
+        names = rows[at := below.pop(0)]
     for above in reversed(rows[max(at - 2, 0) : at]):
         if not (_repeated(names) or (above is rows[at - 1] and sum(map(bool, above)) > 1 and "" in names[:width])):
             break
         names = _join(above, names)
+    if below and not names[0] and names is not rows[at] and rows[below[0]][0] and not any(rows[below[0]][1:]):
+        names[0] = rows[below.pop(0)][0]  # pandas gives the index's name a row of its own
     names = names[: max(index + 1 for index, cell in enumerate(names) if cell)]
     units = rows[below.pop(0)] if below and is_units(rows[below[0]]) else []
     end = used[-len(below) - 1] + 1
@@ -108,7 +114,7 @@ def _last_names(rows: list[list[str]], numeric: Bools, at: int, used: list[int])
     body = [index for index in used[-10:] if numeric[index].any()]
     columns = np.flatnonzero(2 * numeric[body].sum(axis=0) > len(body))
     readings = 0
-    for index in (index for index in used if index > at and len(columns) > 1):
+    for index in (index for index in used if index > at and len(columns) > 1 - numeric[at].any()):
         readings = readings + 1 if 2 * numeric[index, columns].sum() > len(columns) else 0
         shared = {*map(name_key, rows[index])} & {*map(name_key, rows[at])} - {""} if not readings else set()
         if readings > 2 or index >= body[-1] or len(shared) > max(len(columns) / 2, 1):  # data, or a joined file
@@ -121,8 +127,20 @@ def _last_names(rows: list[list[str]], numeric: Bools, at: int, used: list[int])
 def _names(row: list[str], columns: Ints) -> bool:
     """Whether a row has names for these columns. One of failed readings repeats a word, or has words for nothing."""
     cells = [row[column] for column in columns if row[column]]
-    words = 2 * len(cells) > len(columns) and len({*cells}) > 1 and not any(map(_NO_NAME.fullmatch, cells))
+    words = (
+        2 * len(cells) > len(columns)
+        and (len({*cells}) > 1 or len(columns) == 1)
+        and not any(map(_NO_NAME.fullmatch, cells))
+    )
     return words and not is_units(row)
+
+
+def _repeats_under_each(groups: list[str], row: list[str]) -> bool:
+    """Whether a row has the same few cells, such as 200 and 300, under each of several merged names."""
+    starts = [index for index, name in enumerate(groups) if name]
+    spans = [tuple(filter(None, row[start:end])) for start, end in pairwise([*starts, len(row)])]
+    merged = [span for span in spans if len(span) > 1]
+    return len(merged) > 1 and len({*merged}) == 1 and len({*merged[0]}) == len(merged[0])
 
 
 def _resembles_next(rows: list[list[str]], at: int) -> bool:

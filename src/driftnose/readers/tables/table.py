@@ -19,7 +19,7 @@ from driftnose.readers.columns.names import curve_sensors, cycle_steps, name_key
 from driftnose.readers.columns.units import conversion, split_unit
 from driftnose.readers.options import NO_OPTIONS, ReadingOptions
 from driftnose.readers.tables.numbers import any_numbers, usual_units
-from driftnose.readers.tables.rows import Block, TableRows  # noqa: F401
+from driftnose.readers.tables.rows import TableRows
 
 SAMPLE_CELLS = 100_000
 
