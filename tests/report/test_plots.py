@@ -10,7 +10,8 @@ from rich.cells import cell_len
 
 from driftnose import InputError, Recalibration
 from driftnose.datasets import Simulator
-from driftnose.report import plot_accuracy, plot_drift, plot_map, plot_recalibration
+from driftnose.report import plot_accuracy, plot_amounts, plot_drift, plot_life, plot_map, plot_recalibration
+from driftnose.report.example import example_project
 from driftnose.report.palette import make_palette
 from driftnose.report.projection import project_rows
 from driftnose.report.svg import Axis
@@ -154,6 +155,35 @@ def test_the_curve_passes_through_the_accuracy_after_each_answer(project, truth)
     assert np.polyval(scale, heights) == pytest.approx(100 * np.array(expected), abs=0.1)
 
 
+def test_the_life_shows_each_batchs_accuracy_inside_its_range(project, truth, tmp_path):
+    project.tell({question.id: truth[question.id] for question in project.ask(6).questions})
+    project.add(tmp_path / "june.csv")
+    statuses, picture = [project.status(batch) for batch in ("march", "june")], parse(plot_life(project))
+
+    ticks = [text for text in picture.findall(".//{*}text") if re.fullmatch(r"\d+%", text.text)]
+    scale = np.polyfit([float(tick.get("y")) - 4 for tick in ticks], [int(tick.text[:-1]) / 100 for tick in ticks], 1)
+    bars = [(float(bar.get("y")) + float(bar.get("height")), float(bar.get("y"))) for bar in of_class(picture, "range")]
+    assert np.polyval(scale, bars) == pytest.approx(np.array([s.accuracy_interval for s in statuses]), abs=0.002)
+    assert {"march", "june"} <= {*texts(picture)}
+
+
+def test_amounts_lie_at_their_measured_and_estimated_values_before_and_after(tmp_path):
+    project = example_project(tmp_path, amounts=True)
+    assert "No amount of ppm" in plot_amounts(project).description
+    project.ask(8)
+    project.tell_sheet(tmp_path / "march-lab.csv", only_open=True)
+    fits = project.amount_fits()
+
+    for stage, panel in zip(("before", "after"), of_class(parse(plot_amounts(project)), "panel"), strict=True):
+        ticks = [text for text in panel.findall(".//{*}text[@text-anchor='end']")]
+        values, heights = np.array([(float(tick.text), float(tick.get("y")) - 4) for tick in ticks]).T
+        warp = np.log if values[0] > 0 and values[1] == 10 * values[0] else np.asarray
+        scale = np.polyfit(warp(values), heights, 1)
+        dots = np.array([(float(dot.get("cx")), float(dot.get("cy"))) for dot in panel.findall(".//{*}circle")])
+        assert dots[:, 1] == pytest.approx(np.polyval(scale, warp(fits[stage].to_numpy())), abs=0.5)
+        assert np.corrcoef(dots[:, 0], warp(fits["measured"].to_numpy()))[0, 1] > 0.9999
+
+
 @pytest.mark.parametrize("plot", [plot_map, plot_drift, plot_accuracy])
 def test_plots_show_in_a_notebook_and_are_saved(project, plot, tmp_path):
     drawn = plot(project)
@@ -164,7 +194,7 @@ def test_plots_show_in_a_notebook_and_are_saved(project, plot, tmp_path):
         drawn.save(tmp_path / "plot.png")
 
 
-@pytest.mark.parametrize("plot", [plot_map, plot_drift, plot_accuracy])
+@pytest.mark.parametrize("plot", [plot_map, plot_drift, plot_accuracy, plot_life])
 def test_plots_need_a_batch(project, plot):
     project.remove("march")
     with pytest.raises(InputError, match="no batch yet"):

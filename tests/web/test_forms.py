@@ -1,13 +1,18 @@
 import re
 from html import unescape
 
+import numpy as np
 import polars as pl
 import pytest
+import xlsxwriter
+from hypothesis import given
+from hypothesis import strategies as st
 
 from driftnose.project import Project
 from driftnose.report import Plot
 from driftnose.web import Workspace
 from driftnose.web.app import FORMS, VIEWS
+from driftnose.web.views.keys import class_keys
 
 
 def upload(client, files):
@@ -156,3 +161,59 @@ def test_a_batchs_name_stays_text_in_a_downloads_header(demo, connect, tmp_path)
     demo.project.add(tmp_path / "june.csv", 'a"; b=\r\n../六月')
     header = connect(demo).get("/predictions.csv").headers["content-disposition"]
     assert header == "attachment; filename*=utf-8''a_b_%E5%85%AD%E6%9C%88-predictions.csv"
+
+
+def buttons(response):
+    return [tuple(map(unescape, pair)) for pair in re.findall(r'<button name="(.*?)" value="(.*?)"', response.text)]
+
+
+def test_a_workbook_with_two_likely_sheets_is_settled_by_a_button(demo, connect, tmp_path):
+    client, june = connect(demo), pl.read_csv(tmp_path / "june.csv")
+    with xlsxwriter.Workbook(tmp_path / "runs.xlsx") as book:
+        june.head(20).write_excel(book, "monday")
+        june.tail(30).write_excel(book, "friday")
+    fields = {"upload": upload(client, {"runs.xlsx": (tmp_path / "runs.xlsx").read_bytes()})}
+    assert buttons(client.post("/add", data=fields)) == [("sheet", "monday"), ("sheet", "friday")]
+    client.post("/add", data=fields | {"sheet": "friday"})
+    assert demo.project.batches()[-1].rows == 30
+
+
+def test_a_sheet_that_fits_two_batches_asks_which_whatever_batch_is_on_screen(demo, connect, tmp_path):
+    client, (question,) = connect(demo), demo.project.ask(1).questions
+    pl.read_csv(tmp_path / "june.csv").with_columns(sample=demo.project.rows().ids).write_csv(tmp_path / "april.csv")
+    demo.project.add(tmp_path / "april.csv")
+    fields = {"batch": "april", "upload": upload(client, {"lab.csv": f"id,label\n{question.id},acetone\n".encode()})}
+    assert buttons(client.post("/sheet", data=fields)) == [("meant", "march"), ("meant", "april")]
+    client.post("/sheet", data=fields | {"meant": "march"})
+    assert [batch.answers for batch in demo.project.batches()] == [1, 0]
+
+
+def test_a_reference_without_a_likely_label_can_be_settled_among_its_columns(fresh, connect, tmp_path):
+    client, table = connect(fresh), pl.read_csv(tmp_path / "reference.csv").rename({"gas": "Stoffname X"})
+    fields = {"upload": upload(client, {"reference.csv": table.write_csv().encode()})}
+    refused = client.post("/review", data=fields)
+    assert ("role:Stoffname X", "label") in buttons(refused)
+    assert "Start the project" not in refused.text
+    assert "360 rows of 6 classes" in client.post("/review", data=fields | {"role:Stoffname X": "label"}).text
+
+
+def test_a_single_recording_goes_by_its_own_name(fresh, connect):
+    client, rng, rise = connect(fresh), np.random.default_rng(0), 1 - np.exp(-np.arange(-10, 50).clip(0) / 10)
+
+    def recording(gains):
+        readings = 10 + rise[:, None] * gains + rng.normal(0, 0.05, (60, 2))
+        return pl.DataFrame(readings, ["MQ3", "MQ5"]).write_csv().encode()
+
+    classes = {"tea": [1, 3], "coffee": [3, 1]}
+    files = {f"old/{name}/{n}.csv": recording(gains) for name, gains in classes.items() for n in range(3)}
+    client.post("/start", data={"upload": upload(client, files)})
+    client.post("/add", data={"upload": upload(client, {"cup 7.csv": recording([1, 3])})})
+    assert [id.removesuffix(".csv") for id in fresh.project.rows().ids] == ["cup 7"]
+
+
+@given(st.lists(st.text("012ab酸", min_size=1, max_size=2), unique=True), st.integers(0, 12))
+def test_later_classes_change_no_key_and_no_two_classes_share_one(classes, known):
+    keys = class_keys(classes)
+    assert class_keys(classes[:known]).items() <= keys.items()
+    assert len(set(keys.values())) == len(keys)
+    assert all(key == label for label, key in keys.items() if label.isdigit())
