@@ -23,11 +23,12 @@ from driftnose.methods.threads import one_thread
 REFERENCES = 3  # each analyte's first domains serve as references in turn
 SCORED = 300  # rows of a case
 WEIGHTS = np.outer([0.15, 0.5, 0.35], [1, 0.5])  # of each budget's error and interval score
-PROBE, RATE, PULL = 0.25, 0.04, 0.003  # in standard steps: the perturbation, the learning rate, the pull to the start
-START = Constants(
-    population=0.5, shared_drift=1, ridge=0.002, drift_ridge=0.005, scatter_ridge=0.05, drift_change=0.2,
-    discord_change=1, visible=0.005, unseen=0.2, offset=0.5, slope=1, curve=0.15, gains=0.5, linear=0.2, local=0.3,
-    length=1.5, shared=0.3, noise=0.7, change_noise=0.02, narrowest=0.1, spread=1, width=0.45, noise_width=0.75,
+PROBE, RATE, PULL = 0.25, 0.03, 0.003  # in standard steps: the perturbation, the learning rate, the pull to the start
+START = Constants(  # round numbers, from earlier fits on all instruments
+    population=0.35, shared_drift=1.5, ridge=0.003, drift_ridge=0.006, scatter_ridge=0.05, drift_change=0.2,
+    discord_change=0.6, visible=0.004, unseen=0.06, offset=0.5, slope=0.35, curve=0.1, gains=0.6, linear=0.15,
+    local=0.2, length=1.7, shared=0.25, noise=0.6, change_noise=0.02, narrowest=0.1, spread=1.1, width=0.35,
+    noise_width=0.75,
 )  # fmt: skip
 STEPS = dict.fromkeys(["length", "shared", "noise", "spread", "width", "noise_width"], 0.35)  # in the logarithm; else 1
 
@@ -132,7 +133,7 @@ def left_out(analytes, steps):
 
 
 if __name__ == "__main__":
-    steps = int(next((argument for argument in sys.argv[1:] if argument.isdigit()), 6000))
+    steps = int(next((argument for argument in sys.argv[1:] if argument.isdigit()), 3500))
     with one_thread:
         analytes = [
             of(one) for one in real_analytes() + simulated_analytes() for of in (trials_of, undrifted_trials_of)

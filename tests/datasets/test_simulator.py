@@ -81,3 +81,28 @@ def test_the_example_writes_nothing_where_one_file_exists(tmp_path):
     with pytest.raises(InputError, match=r"june\.csv already exists"):
         write_example(tmp_path)
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"mine"]
+
+
+def test_a_hygrometer_adds_a_column_and_changes_no_reading():
+    plain, nose = Simulator(4, 2).measure(50, 3), Simulator(4, 2, hygrometer=True)
+    np.testing.assert_array_equal(nose.measure(50, 3).X[:, :-1], plain.X)
+    dry, damp = (nose.measure(50, humidity=band) for band in ((35, 45), (75, 85)))
+    assert damp.ambient == damp.feature_names[-1:] == ("humidity",)
+    assert 75 <= damp.X[:, -1].min() < damp.X[:, -1].max() <= 85
+    assert (np.abs(damp.X[:, :-1]) < np.abs(dry.X[:, :-1])).all()
+    with pytest.raises(InputError, match="humidity must be a range"):
+        nose.measure(humidity=(85, 75))
+
+
+def test_replicates_share_their_sample_and_differ_a_little():
+    rows = Simulator().measure(31, replicates=3)
+    np.testing.assert_array_equal(rows.groups, np.arange(31) // 3)
+    np.testing.assert_array_equal(rows.concentration[:30:3], rows.concentration[2::3])
+    assert 0.005 < np.abs(rows.X[:30:3] / rows.X[2::3] - 1).mean() < 0.03
+
+
+def test_the_example_with_amounts_has_one_answer_a_sample(tmp_path):
+    tables = {path.stem: pl.read_csv(path) for path in write_example(tmp_path, amounts=True)}
+    assert {"id", "sample", "gas", "ppm", "humidity"} <= set(tables["reference"].columns)
+    assert not {"gas", "ppm"} & set(tables["march"].columns)
+    assert tables["march-lab"]["sample"].to_list() == tables["march"]["sample"].to_list()[::3]

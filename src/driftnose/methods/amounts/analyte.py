@@ -17,7 +17,7 @@ AMBIENT_MARGIN = 0.25  # of the calibrated range of an ambient column, within wh
 LEVEL_MARGIN = 0.02  # the same for amounts, beside two standard deviations of noise, up to MOST_NOISE
 MOST_NOISE = 0.1
 FURTHEST = 10  # no amount is given above this many times the largest known
-AGEING = 0.02  # the staleness that an answer gains with each batch
+AGEING = 0.01  # the staleness that an answer gains with each batch
 DRIFT_AGEING = 2.0  # and with as much drift again as there has been since the reference
 _SHARES = (np.arange(32) + 0.5) / 32
 LOGISTIC_QUANTILES = np.log(_SHARES / (1 - _SHARES))
@@ -74,14 +74,16 @@ class AnalyteFit:
         return np.flatnonzero(np.isfinite(self.known.told_amounts[:, self.analyte]))
 
     def _staleness(self) -> Floats:
-        known, constants = self.known, self.constants
-        ages, classes = known.told_ages[self._answered], known.told_classes[self._answered]
+        """For each answer: from the batches since, and the drift since as a share of all since the reference."""
+        known, constants, answered = self.known, self.constants, self._answered
+        ages, classes = known.told_ages[answered], known.told_classes[answered]
         staleness = AGEING * ages
         for code, members in by_class(classes) if ages.any() else ():
-            now = class_centre(self.X, self.P.argmax(axis=1), code)
-            for age in set(ages[members].tolist()) - {0}:
-                rows = members & (ages == age)
-                before, after = self.calibration.readings(np.array([known.told_centres[self._answered[rows][0]], now]))
-                since = self.calibration.of_class(code).drift(after - before, constants.population).size
-                staleness[rows] += DRIFT_AGEING * since / (self.prior.drift[code] + constants.visible)
+            one, earlier = self.calibration.of_class(code), np.unique(ages[members & (ages > 0)])
+            centres = [known.told_centres[answered[members & (ages == age)][0]] for age in earlier]
+            V = self.prior.basis.standardise(np.array([class_centre(self.X, self.P.argmax(axis=1), code), *centres]))
+            now, *before = (one.drift(row - one.centre, constants.population).shift[~one.ambient] for row in V)
+            whole = one.variance * (self.prior.drift[code] + constants.visible)
+            for age, then in zip(earlier, before, strict=True):
+                staleness[members & (ages == age)] += DRIFT_AGEING * np.mean((now - then) ** 2) / whole
         return staleness

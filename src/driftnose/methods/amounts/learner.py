@@ -35,6 +35,8 @@ class AmountLearner:
         replicate = rank_within(samples[order])
         self.order = order[np.argsort(replicate, kind="stable")]
         self.leaders = self.order[: np.count_nonzero(replicate == 0)]  # one row of each sample, in random order
+        self.places = np.zeros(samples.max() + 1, np.intp)  # of each sample among the leaders
+        self.places[samples[self.leaders]] = np.arange(len(self.leaders))
         self.pool = self.order[:POOL]
         self.pool_X = X[self.pool]
         self.calibrations: dict[tuple[int, tuple[AmountScale, ...]], Calibration] = {}
@@ -45,18 +47,16 @@ class AmountLearner:
 
         ``classify`` gives the class probabilities of the batch's rows at some positions.
         """
-        answer = np.full(self.samples.max() + 1, -1)
-        answer[self.samples[rows]] = np.arange(len(rows))
-        told = answer[self.samples[self.leaders]]
-        told, used = told[told >= 0], np.zeros(len(rows), bool)
-        for known in np.isfinite(amounts).T:
-            used[told[known[told]][:MOST_ANSWERS]] = True
-        told = told[used[told]]
-        answer[:] = -1
-        answer[self.samples[rows[told]]] = np.arange(len(told))
-        members = self.order[answer[self.samples[self.order]] >= 0]
-        P = classify(np.r_[self.pool, rows[told]])
-        X = sample_means(self.X[members], answer[self.samples[members]])
+        told = np.argsort(self.places[self.samples[rows]])
+        known = np.isfinite(amounts[told])
+        told = told[(known & (known.cumsum(axis=0) <= MOST_ANSWERS)).any(axis=1)]
+        rows, P = rows[told], classify(np.concatenate([self.pool, rows[told]]))
+        X = self.X[rows]
+        if len(self.leaders) < len(self.X):
+            answer = np.full(len(self.places), -1)
+            answer[self.samples[rows]] = np.arange(len(rows))
+            members = self.order[answer[self.samples[self.order]] >= 0]
+            X = sample_means(self.X[members], answer[self.samples[members]])
         return AmountModel(self, X, P[len(self.pool) :].argmax(axis=1), amounts[told], P[: len(self.pool)], classify)
 
     def prior(self, analyte: int, answers: Floats, P: Floats) -> tuple[Calibration, Prior]:
@@ -96,21 +96,29 @@ class AmountModel:
 
     def pick(self, n: int, candidates: Bools, pending: Ints) -> tuple[Ints, Floats]:
         """Rows of ``n`` candidate samples, best first, and the share of the expected error that each removes."""
-        leaders, samples = self.learner.leaders, self.learner.samples
-        waiting = np.isin(samples[leaders], samples[pending])
-        free, pending = leaders[candidates[leaders] & ~waiting], leaders[waiting][:MOST_PICKS]
+        learner = self.learner
+        waiting = np.zeros(len(learner.leaders), bool)
+        waiting[learner.places[learner.samples[pending]]] = True
+        free = np.flatnonzero(candidates[learner.leaders] & ~waiting)
         if not (n := min(n, len(free))):
             return free[:0], np.zeros(0)
-        rows = np.r_[pending, free[:POOL]]
-        classes = self.classify(rows).argmax(axis=1)
-        picks, gains = most_informative(self._fits, self.learner.X[rows], classes, len(pending), min(n, MOST_PICKS))
-        rest = np.delete(free, picks - len(pending))[: n - len(picks)]
-        return np.r_[rows[picks], rest], np.r_[gains, np.zeros(len(rest))]
+        tried = free[: max(np.count_nonzero(free < POOL), 2 * MOST_PICKS)]
+        places = np.concatenate([tried, np.flatnonzero(waiting)[:MOST_PICKS]])
+        more, classes = learner.leaders[places[places >= POOL]], self.P.argmax(axis=1)
+        if len(more):
+            places[places >= POOL] = POOL + np.arange(len(more))
+            classes = np.concatenate([classes, self.classify(more).argmax(axis=1)])
+        picks, gains = most_informative(
+            self._fits, learner.X[more], classes, places[: len(tried)], places[len(tried) :], min(n, MOST_PICKS)
+        )
+        rest = np.delete(free[: n + len(tried)], picks)[: n - len(picks)]
+        return learner.leaders[np.concatenate([free[picks], rest])], np.concatenate([gains, np.zeros(len(rest))])
 
     def exhausted(self) -> bool:
-        """Whether a few more answers would hardly lower the error."""
-        X, classes = self.learner.pool_X, self.P.argmax(axis=1)
-        gains = (most_informative([fit], X, classes, 0, min(LOOK_AHEAD, len(X)))[1] for fit in self._fits)
+        """Whether a few more answers would hardly lower the error of any analyte."""
+        classes, rows = self.P.argmax(axis=1), np.arange(len(self.P))
+        n = min(LOOK_AHEAD, len(rows))
+        gains = (most_informative([fit], self.X[:0], classes, rows, rows[:0], n)[1] for fit in self._fits)
         return all(LOOK_AHEAD * gain.mean() < LEAST_GAIN for gain in gains)
 
     def carry(self) -> AmountMemory:

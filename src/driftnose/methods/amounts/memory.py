@@ -24,7 +24,7 @@ class AmountMemory:
     told_X, told_classes, told_amounts : ndarray
         The same for the samples answered in earlier batches, latest first.
     told_centres : ndarray of shape (n_told, n_features)
-        The median row of each one's class in its batch, against which later drift is measured.
+        The mean row of each one's class in its batch, against which later drift is measured.
     told_ages : ndarray of shape (n_told,)
         How many batches ago each was answered.
     """
@@ -61,11 +61,11 @@ class AmountMemory:
         """The memory with the present batch's answered samples, whose age is 0."""
         return replace(
             self,
-            told_X=np.r_[X, self.told_X],
-            told_classes=np.r_[classes, self.told_classes],
-            told_amounts=np.r_[amounts, self.told_amounts],
-            told_centres=np.r_[np.full_like(X, np.nan), self.told_centres],
-            told_ages=np.r_[np.zeros(len(X), np.intp), self.told_ages],
+            told_X=np.concatenate([X, self.told_X]),
+            told_classes=np.concatenate([classes, self.told_classes]),
+            told_amounts=np.concatenate([amounts, self.told_amounts]),
+            told_centres=np.concatenate([np.full_like(X, np.nan), self.told_centres]),
+            told_ages=np.concatenate([np.zeros(len(X), np.intp), self.told_ages]),
         )
 
     def aged(self, X: Floats, classes: Ints) -> AmountMemory:
@@ -85,5 +85,5 @@ class AmountMemory:
 
 
 def class_centre(X: Floats, classes: Ints, code: int) -> Floats:
-    """The median row of a class or, if it has no rows, of all."""
-    return np.median(X[classes == code] if code in classes else X, axis=0)
+    """The mean row of a class or, if it has no rows, of all."""
+    return np.mean(X[classes == code] if code in classes else X, axis=0)

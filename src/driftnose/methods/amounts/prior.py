@@ -16,6 +16,7 @@ LANDMARKS = 72  # in all, with 8 to 24 for a class
 NEIGHBOURS = 5  # samples that are averaged into a landmark; a class with fewer rows is scarce
 BORROWED = 2  # imaginary rows, which give a scarce class the whole batch's shift and the reference's scatter
 REACH = 2.0  # readings are clipped this many ranges beyond those seen
+WILDEST = 1e4  # and at this many of the reference's standard deviations, to keep the matrices well conditioned
 CURVE_ROOT = np.linalg.cholesky(matern(np.abs(KNOTS - KNOTS[:, None])))
 TERMS = ("offset", "slope", "curve", "gains", "linear", "local")
 SHARED_TERMS = 2  # the first terms are correlated between classes
@@ -32,6 +33,8 @@ class Prior:
         The weights differ from their means by ``root @ effects``, where the effects are independent standard normals.
     terms : ndarray of shape (n_effects,)
         Which of ``TERMS`` each effect belongs to.
+    pool : ndarray of shape (n_rows, n_functions)
+        The basis at the rows of the pool.
     noise, drift : ndarray of shape (n_classes,)
         The variance that no correction removes, and the size of the drift since the reference.
     """
@@ -40,6 +43,7 @@ class Prior:
     means: Floats
     roots: Floats
     terms: Ints
+    pool: Floats
     noise: Floats
     drift: Floats
 
@@ -50,7 +54,7 @@ class Prior:
         ends = np.sort(V, axis=0)[[len(V) // 100, -1 - len(V) // 100]]
         low, high = np.minimum(calibration.V.min(axis=0), ends[0]), np.maximum(calibration.V.max(axis=0), ends[1])
         margin = REACH * np.maximum(high - low, 1)
-        low, high = low - margin, high + margin
+        low, high = np.clip([low - margin, high + margin], -WILDEST, WILDEST)
         V = np.clip(V, low, high)
 
         known = [calibration.of_class(code) for code in range(n_classes)]
@@ -81,7 +85,8 @@ class Prior:
         means = np.zeros(roots.shape[:2])
         means[:, 0], means[:, 1] = [part.level for part in parts], 1
         terms = np.repeat(np.arange(len(TERMS)), [1, 1, len(KNOTS), axes.shape[1], axes.shape[1], count])
-        return cls(basis, means, roots, terms, *np.array([(part.noise, part.drift.size) for part in parts]).T)
+        noise, drift = np.array([(part.noise, part.drift.size) for part in parts]).T
+        return cls(basis, means, roots, terms, basis(V, classes), noise, drift)
 
     def effects(self, X: Floats, classes: Ints) -> tuple[Floats, Floats]:
         """Each raw row's prior level, and how much each effect adds to it."""
@@ -113,7 +118,10 @@ class _ClassPrior:
     @property
     def level(self) -> float:
         """At the class's centre in the batch."""
-        return self.known.level + float(self.slopes @ (self.shift - self.drift.shift)) - self._shared_drift
+        odds = self.constants.shared_drift * self.drift.size
+        return (
+            self.known.level + float(self.slopes @ (self.shift - self.drift.shift)) - self._apparent * odds / (1 + odds)
+        )
 
     @property
     def zoom(self) -> float:
@@ -139,7 +147,8 @@ class _ClassPrior:
         values, vectors = np.linalg.eigh(matern(np.sqrt(squared_distances(landmarks, landmarks))))
         root[local, local] = np.sqrt(constants.local / (np.abs(values) + 1e-3)) * vectors  # Nyström's approximation
         root *= np.sqrt(self._change)
-        misjudged = np.square(self.slopes @ self.drift.root).sum() + self._shared_drift**2
+        seen = self.drift.size / (self.drift.size + constants.visible)
+        misjudged = np.square(self.slopes @ self.drift.root).sum() + seen * self._apparent**2
         root[0, 0] = np.sqrt(constants.offset * self._change + misjudged + self.known.residual * self._ridge[1])
         return root
 
@@ -160,10 +169,9 @@ class _ClassPrior:
         return slopes, leverage, float(slopes**2 @ scatter.diagonal())
 
     @cached_property
-    def _shared_drift(self) -> float:
-        """The part of the level's apparent shift that is put down to drift."""
-        odds = self.constants.shared_drift * self.drift.size
-        return float(self.slopes @ ((self.shift - self.drift.shift) * ~self.known.ambient)) * odds / (1 + odds)
+    def _apparent(self) -> float:
+        """The shift of the level that the sensors agree on. It is other amounts, or drift that they all share."""
+        return float(self.slopes @ ((self.shift - self.drift.shift) * ~self.known.ambient))
 
     @cached_property
     def _change(self) -> float:

@@ -78,7 +78,7 @@ class AmountScale:
 
 def amount_scales(reference: Floats, answers: Floats) -> tuple[AmountScale, ...]:
     """The scales that can hold all of these amounts. Amounts can be negative only if one of them is."""
-    amounts = np.r_[reference, answers]
+    amounts = np.concatenate([reference, answers])
     if amounts.min() < 0:
         return (AmountScale(1, 0, -np.inf),)
     positive = reference[reference > 0] if reference.any() else amounts[amounts > 0]
