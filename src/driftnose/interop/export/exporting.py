@@ -113,7 +113,7 @@ def _export(run: Recalibration, name: str, remarks: tuple[str, ...] = (), settin
     model, agreement = distil(run, getattr(run, "model_id", None) or "")
     if suffix == ".onnx":
         return Export(name, write_onnx(model), model.id, None, None, agreement, remarks)
-    acquisition = getattr(settings, "acquisition", None) or Acquisition()
+    acquisition = settings.acquisition if settings else Acquisition()
     header = Header(model, Path(name).stem, acquisition.version or FEATURE_VERSION)
     units = zip(settings.amounts, settings.units, strict=True) if settings else ()
     notes = [f"Measure as the reference was measured: {acquisition}."] * bool(str(acquisition))
