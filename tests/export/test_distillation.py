@@ -12,6 +12,7 @@ from driftnose.interop.export.agreement import Agreement
 from driftnose.interop.export.compact import Amounts, Results
 from driftnose.interop.export.distillation import distil
 from driftnose.interop.export.header import Header
+from driftnose.interop.export.projecting import fit_projection
 
 NOSE = Simulator(16, 1, noise=0.01)
 
@@ -40,6 +41,15 @@ def test_no_row_is_in_the_header(fitted):
     assert len(numbers) > 300
     assert np.isin(case.seen.astype(np.float32), numbers).sum(axis=1).max() <= 1
     assert len(case.model.classifier.projection.gain) < case.seen.shape[1] / 4
+
+
+def test_no_cluster_is_a_rare_row_however_often_it_is_repeated():
+    rng = np.random.default_rng(0)
+    columns = np.vstack([rng.normal(size=(100, 4)), np.tile([5, -5, 5, -5], (30, 1)), [[-5, -5, -5, -5]]])
+    columns = columns.astype(np.float32)
+    projection = fit_projection(columns, np.repeat([0, 1, 2], [100, 30, 1]), np.eye(4, 2), 2)
+    distances = np.exp(projection(columns)[:, -2])
+    assert distances[100:].min() > 5 * np.median(distances[:100])
 
 
 def test_agreement_is_counted_as_by_hand():

@@ -24,6 +24,7 @@ BATCH_ROWS, EARLIER_ROWS = 3000, 600
 NEVER_HELD, HELD = 30, 5  # of each class's rows beyond the first thirty, every fifth is held out
 CHECK_ROWS = 1000
 ENOUGH_FLAGS = 0.9
+FALSE_FLAGS, CAUTION = 0.025, 2.0  # the flag leans to unfamiliar by these log-odds, but flags no more familiar rows
 PROBE_CELLS = 1_600_000  # bounds the memory that the probes of a wide table take
 COARSEST = 0.005  # the step between two float32 readings, as a share of the range of a feature on a vast baseline
 NARROW = 32  # with so few features, twice the hidden units still make a small model
@@ -41,8 +42,8 @@ class Attempt:
 
 
 ATTEMPTS = (
-    Attempt(Capacity(8, 32, 3000), 2000, 0.998, 0.98),
-    Attempt(Capacity(8, 32, 9000), 6000, 0.993, 0.95),
+    Attempt(Capacity(7, 24, 3000), 2000, 0.998, 0.98),
+    Attempt(Capacity(7, 24, 9000), 6000, 0.993, 0.95),
     Attempt(Capacity(24, 96, 18000), 12000, 0, 0),
 )
 
@@ -78,10 +79,10 @@ def distil(run: Recalibration, model_id: str) -> tuple[CompactModel, Agreement]:
             borders = [probes.borderline(2 * n, lambda X: run.predict_proba(X).argmax(axis=1))] if classes else []
             X = rng.permutation(np.vstack([*near, probes.astray(2 * n), probes.between(3 * n), *borders]))
             full = _results(run, X, with_amounts=False)
-            classifier = _fit_classifier(usual, scaling.ambient, scaling(X), full, capacity, rng)
+            classifier = _fit_classifier(usual, known, scaling.ambient, scaling(X), full, capacity, rng)
         if analytes and amounts is None:
             X = rng.permutation(np.vstack([*near, probes.alike(2 * n, weights), probes.astray(n)]))
-            amounts = _fit_amounts(usual, scaling.ambient, scaling(X), _results(run, X), capacity, rng)
+            amounts = _fit_amounts(usual, known, scaling.ambient, scaling(X), _results(run, X), capacity, rng)
         model = CompactModel(model_id, features, classes, analytes, scaling, classifier, amounts)
         agreement = Agreement.of(model(check), expected, len(held), labelled=bool(classes))
         recall = Agreement.of(model(measured), recorded, len(measured), labelled=bool(classes))
@@ -138,10 +139,20 @@ def _check_precision(X: Floats, features: tuple[str, ...]) -> None:
 
 
 def _fit_classifier(
-    usual: Floats, ambient: Bools, X: Floats, full: Results, capacity: Capacity, rng: np.random.Generator
+    usual: Floats,
+    known: Results,
+    ambient: Bools,
+    X: Floats,
+    full: Results,
+    capacity: Capacity,
+    rng: np.random.Generator,
 ) -> Network:
     encoders = encoders_for(usual, ambient, see_ambient=False)
-    network = fit_network(encoders, usual, X, ClassLoss(full.probabilities, full.unfamiliar), capacity, rng)
+    network = fit_network(
+        encoders, usual, known.codes, X, ClassLoss(full.probabilities, full.unfamiliar), capacity, rng
+    )
+    scores = network(usual[~known.unfamiliar | known.unfamiliar.all()])[:, -1]
+    network.output.bias[-1] -= max(float(np.quantile(scores, 1 - FALSE_FLAGS)), -CAUTION)
     return _fenced(network, np.vstack([usual[:1], X[~full.unfamiliar]]))
 
 
@@ -163,12 +174,18 @@ def _fenced(network: Network, familiar: Floats) -> Network:
 
 
 def _fit_amounts(
-    usual: Floats, ambient: Bools, X: Floats, full: Results, capacity: Capacity, rng: np.random.Generator
+    usual: Floats,
+    known: Results,
+    ambient: Bools,
+    X: Floats,
+    full: Results,
+    capacity: Capacity,
+    rng: np.random.Generator,
 ) -> AmountNetwork:
     assert full.amounts
     n_classes = full.probabilities.shape[1]
     loss = AmountLoss(full.amounts, full.codes, n_classes, full.unfamiliar)
-    network = fit_network(encoders_for(usual, ambient, see_ambient=True), usual, X, loss, capacity, rng)
+    network = fit_network(encoders_for(usual, ambient, see_ambient=True), usual, known.codes, X, loss, capacity, rng)
     offset, spread = (np.tile(part.ravel(), n_classes).astype(np.float32) for part in (loss.offset, loss.spread))
     weights = replace(network.output.weights, step=network.output.weights.step * spread[:, None])
     output = Layer(weights, network.output.bias * spread + offset)

@@ -22,7 +22,7 @@ from driftnose.readers.recordings.curves import UNDER_WAY
 WIDTH = 112
 TEST_ROWS = 3
 # Bytes from arm-none-eabi-gcc -Os for a Cortex-M4, rounded up. The tests hold the totals to the compiler's.
-CODE, AMBIENT_CODE, AMOUNT_CODE, CURVE_CODE, FRAMES = 1100, 250, 850, 800, 130
+CODE, AMBIENT_CODE, AMOUNT_CODE, CURVE_CODE, FRAMES = 1200, 250, 950, 800, 130
 CHANNEL = 17 * 4
 
 
@@ -134,9 +134,14 @@ def c_name(name: str) -> str:
 
 
 def _weight_bytes(network: Network) -> int:
-    encoder, layers = network.encoder, (network.hidden, network.output)
-    matrices = [network.projection.axes, *(layer.weights for layer in layers)]
-    return 5 * len(encoder.gain.integers) + sum(m.integers.nbytes + 8 * len(m.integers) for m in matrices)
+    projection, hidden, output = network.projection, network.hidden, network.output
+    matrices = projection.axes, projection.centres, hidden.weights, output.weights
+    vectors = projection.gain, projection.tightness, hidden.bias, output.bias
+    return (
+        5 * len(projection.emphasis.integers)
+        + sum(m.integers.size + 4 * len(m.step) for m in matrices)
+        + 4 * sum(map(len, vectors))
+    )
 
 
 def _number(value: float) -> str:

@@ -12,7 +12,6 @@ FLAG_WEIGHT = 0.3  # of a flag, beside a label
 HUBER = 0.1  # the error, in interval widths, beyond which its cost grows in a straight line
 MORE_DIRECTIONS = 2
 SHARPER = 4  # scores are also fitted at this multiple, where only the rows near a border count
-CAUTION = 3  # a flag that is missed counts so many times one that is raised in vain
 
 
 class ClassLoss:
@@ -32,7 +31,7 @@ class ClassLoss:
         sharp = (shares / shares.max(axis=1, keepdims=True)) ** SHARPER
         self._sharp = (sharp / sharp.sum(axis=1, keepdims=True)).astype(np.float32)
         self._weights = np.empty_like(self._targets)
-        self._weights[:, -1] = FLAG_WEIGHT * np.where(unfamiliar, CAUTION, 1)
+        self._weights[:, -1] = FLAG_WEIGHT
         self._weights[:, :-1] = np.where(unfamiliar, UNFAMILIAR_WEIGHT, 1)[:, None]
 
     def gradient(self, outputs: Floats, rows: slice) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from driftnose.arrays import Bools, Floats
-from driftnose.methods.numerics import asinh
+from driftnose.methods.numerics import asinh, squared_distances
 
 KNEE = 3.0  # asinh(KNEE × x) is a logarithm for readings of the usual size, and a straight line through zero
 FAINTEST = 1e-3  # added to a row's strength, so that a row of zeros has a pattern
@@ -101,17 +101,23 @@ class Projection:
         Orthonormal, but for rounding.
     gain : ndarray of shape (n_components,)
         Gives each component a spread of 1.
+    centres : Quantised, of shape (n_centres, n_components)
+        The means of clusters of rows, times ``tightness``. T² is the squared distance to the nearest.
+    tightness : ndarray of shape (n_components,)
+        Gives each component a spread of 1 within the clusters.
     """
 
     emphasis: Quantised
     axes: Quantised
     gain: Floats
+    centres: Quantised
+    tightness: Floats
 
     def __call__(self, columns: Floats) -> Floats:
         columns, axes = columns * self.emphasis.values, self.axes.values
         along = columns @ axes.T
         components = along * self.gain
-        distance = np.square(components).sum(axis=1) + 1
+        distance = squared_distances(components * self.tightness, self.centres.values).min(axis=1) + 1
         residual = np.square(columns - along @ axes).sum(axis=1) + LEAST_RESIDUAL
         return np.column_stack([components, np.log(distance), np.log(residual)])
 

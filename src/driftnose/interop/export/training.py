@@ -8,16 +8,14 @@ from typing import Protocol
 
 import numpy as np
 
-from driftnose.arrays import Bools, Floats
-from driftnose.interop.export.network import Encoder, Layer, Network, Projection, Quantised
-from driftnose.methods.numerics import principal_axes
+from driftnose.arrays import Bools, Floats, Ints
+from driftnose.interop.export.network import Encoder, Layer, Network, Quantised
+from driftnose.interop.export.projecting import RIDGE, fit_projection, principal_components
 
 GAIN_RANGE = 10_000  # from the least gain to the greatest, which share one step
 BATCH = 256
 RATE = 0.02
 SEARCH_STEPS, SEARCH_UNITS = 700, 24
-RIDGE = 0.003  # a variance, beside the columns' 1: directions that vary less are not magnified further
-WIDE, WIDE_ROWS = 256, 800  # beyond so many columns, as many principal axes are found, from so many rows
 STILL = 1e-6  # a column that varies less is constant, to the precision of a float32
 ROUNDED, ROUNDINGS = 0.2, 20  # over this last share of the steps, the weights are rounded in so many turns
 
@@ -62,12 +60,21 @@ def encoders_for(readings: Floats, ambient: Bools, *, see_ambient: bool) -> list
 
 
 def fit_network(
-    encoders: list[Encoder], usual: Floats, X: Floats, loss: Loss, capacity: Capacity, rng: np.random.Generator
+    encoders: list[Encoder],
+    usual: Floats,
+    codes: Ints,
+    X: Floats,
+    loss: Loss,
+    capacity: Capacity,
+    rng: np.random.Generator,
 ) -> Network:
-    """The network on the encoder that suits the loss best. ``usual`` are measured rows and ``X`` the loss's, scaled."""
+    """The network on the encoder that suits the loss best.
+
+    ``usual`` are measured rows, of the classes ``codes``, and ``X`` are the loss's rows. Both are scaled.
+    """
     searches = [_search(encoder(usual), encoder(X), loss, rng) for encoder in encoders]
     encoder, (_, directions) = min(zip(encoders, searches, strict=True), key=lambda pair: pair[1][0])
-    projection = _projection(encoder(usual), directions, capacity.components)
+    projection = fit_projection(encoder(usual), codes, directions, capacity.components)
     inputs = projection(encoder(X))
     centre = inputs.mean(axis=0)
     weights = _Weights(inputs.shape[1], None, capacity.units, loss.n_outputs, rng)
@@ -83,37 +90,12 @@ def fit_network(
 
 def _search(usual: Floats, columns: Floats, loss: Loss, rng: np.random.Generator) -> tuple[float, Floats]:
     """The misfit of a quick network behind a linear bottleneck, and the directions that the bottleneck has found."""
-    variances, axes = _principal(usual)
+    variances, axes = principal_components(usual)
     whitener = axes / np.sqrt(variances + RIDGE)
     inputs = columns @ whitener
     weights = _Weights(inputs.shape[1], min(loss.rank, inputs.shape[1]), SEARCH_UNITS, loss.n_outputs, rng)
     weights.train(inputs, loss, SEARCH_STEPS, rng)
     return loss.misfit(weights.forward(inputs)[1]), whitener @ weights.bottleneck
-
-
-def _projection(usual: Floats, directions: Floats, n_more: int) -> Projection:
-    """On the span of the directions, and on the principal components of what those leave.
-
-    As in factor analysis, a column is weighed by how little of it the others leave unexplained.
-    """
-    variances, axes = _principal(usual)
-    clearness = np.sqrt(1 + 1e-5 - np.square(axes.astype(float)) @ (variances / (variances + RIDGE)))
-    emphasis = Quantised.of(clearness / clearness.max())
-    usual = usual * emphasis.values
-    span = np.linalg.qr(directions / emphasis.values[:, None])[0]
-    more = _principal(usual - usual @ span @ span.T)[1][:, :n_more]
-    basis = Quantised.of(np.linalg.qr(np.hstack([span @ _principal(usual @ span)[1], more]))[0].T)
-    return Projection(emphasis, basis, 1 / np.sqrt(np.square(usual @ basis.values.T).mean(axis=0) + RIDGE))
-
-
-def _principal(rows: Floats) -> tuple[Floats, Floats]:
-    """The variances, falling, and their axes as columns. Of a wide table, only the leading ones."""
-    span = principal_axes(rows[:: 1 + len(rows) // WIDE_ROWS], WIDE)
-    Z = (rows if span is None else rows @ span).astype(float)
-    variances, axes = np.linalg.eigh(Z.T @ Z / len(Z))
-    return np.abs(variances[::-1]).astype(np.float32), (axes if span is None else span @ axes)[:, ::-1].astype(
-        np.float32
-    )
 
 
 class _Weights:

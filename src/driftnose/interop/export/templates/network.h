@@ -18,6 +18,8 @@ static const {{ type }} {{ p }}_{{ name }}{% for size in values.shape %}[{{ size
 {{ array("signed char", name ~ "_emphasis", network.projection.emphasis.integers) }}
 {{ matrix(name ~ "_axes", network.projection.axes) }}
 {{ array("float", name ~ "_axes_gain", network.projection.gain) }}
+{{ array("float", name ~ "_tightness", network.projection.tightness) }}
+{{ matrix(name ~ "_clusters", network.projection.centres) }}
 {{ matrix(name ~ "_hidden", network.hidden.weights) }}
 {{ array("float", name ~ "_hidden_bias", network.hidden.bias) }}
 {{ matrix(name ~ "_output", network.output.weights) }}
@@ -49,8 +51,8 @@ static inline int {{ q }}(const float *readings, float *outputs)
         columns[i] = x * (float){{ q }}_emphasis[i] * {{ network.projection.emphasis.step[0] | number }};
     }
 
-    /* The components, and how far the row lies from the usual ones: along the axes, and across them. */
-    float distance = 1.0f, residual = {{ LEAST_RESIDUAL | number }};
+    /* The components; then the squared distances to the nearest cluster along the axes, and across them. */
+    float nearest = INFINITY, residual = {{ LEAST_RESIDUAL | number }};
     for (int j = 0; j < n_components; j++)
         seen[j] = {{ q }}_axes_step[j] * {{ p }}_dot({{ q }}_axes[j], columns, n_columns);
     for (int j = 0; j < n_components; j++) {
@@ -58,11 +60,18 @@ static inline int {{ q }}(const float *readings, float *outputs)
         for (int i = 0; i < n_columns; i++)
             columns[i] -= along * (float){{ q }}_axes[j][i];
         seen[j] *= {{ q }}_axes_gain[j];
-        distance += seen[j] * seen[j];
+    }
+    for (int k = 0; k < {{ network.projection.centres.step | length }}; k++) {
+        float distance = 1.0f;
+        for (int j = 0; j < n_components; j++) {
+            const float gap = seen[j] * {{ q }}_tightness[j] - (float){{ q }}_clusters[k][j] * {{ q }}_clusters_step[k];
+            distance += gap * gap;
+        }
+        nearest = distance < nearest ? distance : nearest;
     }
     for (int i = 0; i < n_columns; i++)
         residual += columns[i] * columns[i];
-    seen[n_components] = logf(distance);
+    seen[n_components] = logf(nearest);
     seen[n_components + 1] = logf(residual);
 
     /* One hidden layer. The output layer sees it, and its inputs too. */
