@@ -77,7 +77,8 @@ class Acquisition:
         """Undo `to_json`."""
         stored = json.loads(text)
         known = {item.name: stored[item.name] for item in fields(cls) if item.name in stored}
-        return cls(**known | {key: tuple(known[key]) for key in ("features", "readings") if key in known})
+        known.update((key, tuple(known[key])) for key in ("features", "readings") if key in known)
+        return cls(**known)
 
     def differences(self, reference: Acquisition) -> list[str]:
         """What sets this apart from a reference, each as a phrase. What either leaves unsaid is taken to agree."""

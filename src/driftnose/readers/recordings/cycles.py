@@ -40,11 +40,11 @@ class Cycles:
         number on that chip, and the logarithms of the resistances in place of the last two.
         """
         # A stream waits on this for every line, so the work is NumPy's, whose calls cost least.
-        keys = (pl.col(name).hash() // 2**11 for name in self._constant)  # which a float holds exactly
-        chip = pl.when(pl.col(CHIP).is_not_null()).then(pl.col(CHIP).hash() // 2**11)
-        rows = (
-            readings.select(chip, STEP, OHMS, pl.lit(0).alias(CYCLE), *keys, *self._averaged).to_numpy().astype(float)
-        )
+        chips, step, ohms, *means = (readings[name] for name in (CHIP, STEP, OHMS, *self._averaged))
+        keys = (_keys(readings[name]) for name in self._constant)
+        named = np.where(chips.is_null().to_numpy(), np.nan, _keys(chips)) if chips.null_count() else _keys(chips)
+        numbers = (column.to_numpy() for column in means)
+        rows = np.column_stack([named, step.to_numpy(), ohms.to_numpy(), np.zeros(len(step)), *keys, *numbers])
         if self._pending:
             readings, rows = self._pending[0].vstack(readings), np.vstack([self._pending[1], rows])
         at = np.flatnonzero(np.isfinite(rows[:, 0] + rows[:, 1]))
@@ -81,6 +81,11 @@ class Cycles:
         numbers |= zip(step_names(self.steps), np.log(rows[members, 2]).T, strict=True)
         firsts = (column for column in readings[members[:, 0]] if column.name not in (STEP, OHMS, *numbers))
         return pl.DataFrame([*firsts, *(pl.Series(name, cells, nan_to_null=True) for name, cells in numbers.items())])
+
+
+def _keys(cells: pl.Series) -> Floats:
+    """A number that is the same for equal cells, and small enough for a float to hold exactly."""
+    return (cells.hash().to_numpy() >> 11).astype(float)
 
 
 def _as_before(values: Floats) -> Bools:

@@ -150,43 +150,44 @@ class CycleAssembler:
         for name in (name for name in self.numeric if columns[name].dtype == pl.String):
             columns[name] = parse_numbers(columns[name], self._decimal, self._units.get(name, ""))
         parts = [self._readings(columns, chip) for chip in self.channels]
-        readings = pl.concat(parts)
+        readings = parts[0]
         if len(parts) > 1:
-            readings = readings[np.arange(len(readings)).reshape(len(parts), -1).T.ravel()]
+            readings = pl.concat(parts)[np.arange(len(lines) * len(parts)).reshape(len(parts), -1).T.ravel()]
         for name, counts in self._statuses.items():
-            readings = readings.with_columns(pl.when(_is_usual(readings[name], counts)).then(OHMS))
+            if unusual := _unusual(readings[name], counts):
+                readings = readings.with_columns(pl.when(~pl.col(name).fill_null("").is_in(unusual)).then(OHMS))
         cycles = self._cycles.feed(readings)
-        id = pl.format(
-            "{}#{}", pl.lit(self._name), (pl.col(CHIP) + "-").str.strip_prefix("-") + pl.col(CYCLE).cast(pl.String)
-        )
-        chip = [pl.col(CHIP).alias("chip")] * (len(parts) > 1 and "chip" not in self._notes)
-        notes = (pl.col(name).alias("logged id" if name_key(name) == "id" else name) for name in self._notes)
-        return cycles.select(id.alias("id"), *chip, *notes, *step_names(self._cycles.steps))
+        chips, numbers = cycles[CHIP].to_list(), cycles[CYCLE].to_list()
+        ids = [f"{self._name}#{chip}{'-' * bool(chip)}{number}" for chip, number in zip(chips, numbers, strict=True)]
+        chip = [CHIP] * (len(parts) > 1 and "chip" not in self._notes)
+        rows = cycles[[*chip, *self._notes, *step_names(self._cycles.steps)]]
+        rows.columns = [{CHIP: "chip", "id": "logged id"}.get(name.lower(), name) for name in rows.columns]
+        return rows.insert_column(0, pl.Series("id", ids, pl.String))
 
     def _readings(self, lines: dict[str, pl.Series], chip: Channel) -> pl.DataFrame:
         names = [lines[chip.notes[name]] for name in self._chips]
         if len(self.channels) > 1 or not names:
             names.append(pl.repeat(chip.name * (len(self.channels) > 1), len(lines[chip.step]), eager=True))
         return pl.DataFrame(
-            {
-                CHIP: reduce(lambda first, second: first + "." + second, names),
-                STEP: lines[chip.step],
-                OHMS: lines[chip.ohms] * self._to_ohms[chip.ohms],
-                **{name: lines[chip.notes[name]] for name in (*self._notes, *self._statuses)},
-            }
+            [
+                reduce(lambda first, second: first + "." + second, names).alias(CHIP),
+                lines[chip.step].alias(STEP),
+                (lines[chip.ohms] * self._to_ohms[chip.ohms]).alias(OHMS),
+                *(lines[chip.notes[name]].alias(name) for name in (*self._notes, *self._statuses)),
+            ]
         )
 
 
-def _is_usual(statuses: pl.Series, counts: Counter[str]) -> pl.Series:
-    """Whether each status is the commonest so far. Loggers differ on which value means well, and most readings are."""
-    seen = dict(statuses.fill_null("").alias("status").value_counts().iter_rows())
+def _unusual(statuses: pl.Series, counts: Counter[str]) -> list[str]:
+    """The statuses that are not the commonest so far. Loggers differ on which means well, and most readings are."""
+    seen = Counter(text or "" for text in statuses.to_list())
     keys = {text: _status_key(text) for text in seen}
     for text, times in seen.items():
         counts[keys[text]] += times
     usual = counts.most_common(8)
     counts.clear()
     counts.update(dict(usual))
-    return statuses.fill_null("").is_in([text for text, key in keys.items() if key == usual[0][0]])
+    return [text for text, key in keys.items() if key != usual[0][0]]
 
 
 def _status_key(text: str) -> str:
