@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 from io import BytesIO, StringIO
+from itertools import batched
 from types import SimpleNamespace
 
 import numpy as np
@@ -162,6 +163,15 @@ def test_drift_is_said_once_on_standard_error(nose, monkeypatch, age, warnings):
     done = command(nose.project, measured(2000, age, seed=3).write_csv(), "--check")
     assert (done.stderr.count("Recent rows have drifted"), done.exit_code) == (warnings, 3 * warnings)
     assert len(done.stdout.splitlines()) == 2001
+
+
+def test_reading_the_same_few_samples_for_long_is_no_drift(nose):
+    found = NOSE.measure(900, seed=4, replicates=300)
+    rows = pl.DataFrame(found.X[np.argsort(found.groups)], found.feature_names, orient="row")
+    stream = Stream(nose.model)
+    for lines in batched(rows.write_csv().splitlines(), 100, strict=False):
+        stream.feed([*lines])
+        assert stream.drift() is None
 
 
 def test_text_stays_text_in_csv_and_in_json(nose):

@@ -1,12 +1,15 @@
 import csv
+import json
 
 import openpyxl
+import polars as pl
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
 from driftnose import InputError
 from driftnose.readers import read_table
+from driftnose.writing.lines import csv_lines, json_lines
 from driftnose.writing.sheets import write_sheet
 
 FORMULAS = ["=1+1", "+A1", "-A1", "@SUM(A1)", " =A1", "\t=A1", "{=A1}", "a;=A1"]
@@ -67,3 +70,11 @@ def test_a_table_is_not_written_under_the_name_of_another_format(tmp_path, name)
     with pytest.raises(InputError, match=r"must end in \.csv"):
         write_sheet(tmp_path / name, {"id": ["a"]})
     assert not list(tmp_path.iterdir())
+
+
+@given(st.lists(st.none() | st.text("a1=+-@',;\"\\ 乙\n\t", min_size=1, max_size=5), min_size=1, max_size=5))
+def test_a_streams_lines_are_a_sheets(tmp_path_factory, texts):
+    table = pl.DataFrame({"=id": texts}, {"=id": pl.String}).with_columns(x=0.25, new=True, none=pl.lit(None, float))
+    write_sheet(path := tmp_path_factory.mktemp("lines") / "t.csv", table)
+    assert csv_lines(table, header=True) == path.read_text(encoding="utf-8-sig")
+    assert [json.loads(line) for line in json_lines(table).splitlines()] == table.to_dicts()

@@ -11,7 +11,7 @@ from driftnose.cli.text import printable
 from driftnose.drift import DriftCheck
 from driftnose.readers import ReadingOptions
 from driftnose.streaming import Stream, arrivals
-from driftnose.writing.sheets import csv_lines
+from driftnose.writing.lines import csv_lines, json_lines
 
 
 def stream(
@@ -27,7 +27,7 @@ def stream(
     try:
         for lines in arrivals(source, options.encoding):
             if (table := lines_in.feed(lines)) is not None:
-                output.write((table.write_ndjson() if as_json else csv_lines(table, header=header)).encode())
+                output.write((json_lines(table) if as_json else csv_lines(table, header=header)).encode())
                 output.flush()
                 header = False
             attention |= _note_drift(lines_in.drift())

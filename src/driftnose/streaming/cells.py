@@ -8,6 +8,7 @@ swallow the lines after it, where here each line stands alone.
 import csv
 import json
 from dataclasses import dataclass
+from itertools import chain
 from typing import Self
 
 import numpy as np
@@ -16,6 +17,7 @@ import polars as pl
 from driftnose.arrays import Bools, Ints
 
 _PARTING = "\x1f"
+_FEW = 20
 _AS_TYPED = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str)
 
 
@@ -36,27 +38,31 @@ class Cells:
         >>> Cells.split(['a,"b,c"', 'd,"e', "f"], ",").take([1]).to_list()
         ['b,c', 'e', None]
         """
-        if delimiter == " " or (delimiter != _PARTING and any('"' in line for line in lines)):
+        text = "\n".join(lines)
+        if delimiter == " " or (delimiter != _PARTING and '"' in text):
             lines, delimiter = [_unquoted(line, delimiter) for line in lines], _PARTING
-        rows = pl.Series(lines, dtype=pl.String).str.split(delimiter)
-        counts = rows.list.len().to_numpy().astype(np.intp)
-        return cls(
-            rows.explode(empty_as_null=False).append(pl.Series([None], dtype=pl.String)),
-            counts.cumsum() - counts,
-            counts,
-        )
+        if len(lines) < _FEW:  # a call of polars costs as much as Python's work on this many lines
+            rows = [line.split(delimiter) for line in lines]
+            counts = np.array([*map(len, rows)])
+            texts = pl.Series([*map(str.strip, chain(*rows)), None], dtype=pl.String)
+        else:
+            lists = pl.Series(lines, dtype=pl.String).str.split(delimiter)
+            counts = lists.list.len().to_numpy().astype(np.intp)
+            texts = lists.explode(empty_as_null=False).append(pl.Series([None], dtype=pl.String))
+            texts = texts.str.strip_chars() if " " in text or "\t" in text else texts
+        return cls(texts, counts.cumsum() - counts, counts)
 
     def take(self, columns: list[int] | Ints) -> pl.Series:
         """The cells of these columns, line by line, with null where a line is too short."""
         positions = np.where(columns < self.counts[:, None], self.starts[:, None] + columns, len(self.texts) - 1)
-        return self.texts.gather(positions.ravel())
+        return self.texts[pl.Series(positions.ravel().astype(np.uint32))]
 
     def whole(self, width: int) -> Bools:
         """True for the lines of ``width`` cells. Further ones may be empty, or a closing mark such as ``;``."""
         whole = self.counts >= width
         if (self.counts > width).any():
             surplus = np.arange(width, width + 2)
-            filled = self.take(surplus).str.contains(r"\w").fill_null(False).to_numpy().reshape(-1, 2)
+            filled = np.reshape([cell not in (None, "", ";") for cell in self.take(surplus).to_list()], (-1, 2))
             whole &= ~filled.any(axis=1) & (self.counts <= width + 2)
         return whole
 

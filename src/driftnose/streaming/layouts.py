@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from driftnose.arrays import Bools, Floats
 from driftnose.checks import MAX_MAGNITUDE
@@ -32,7 +33,7 @@ class Readings:
     X: Floats
     ids: pl.Series | None = None
     samples: pl.Series | None = None
-    chips: pl.Series | None = None
+    chips: NDArray[np.str_] | None = None
 
     @property
     def good(self) -> Bools:
@@ -56,7 +57,7 @@ class RowLayout:
         """The lines' rows. Until the layout is ``settled`` by a row that can be read, give one line at a time."""
         texts = cells.take(self._columns)
         if not self.settled:
-            found = (_UNIT.fullmatch((text or "").strip()) for text in texts)
+            found = (_UNIT.fullmatch(text or "") for text in texts)
             if units := {int(column): match[1] for column, match in zip(self._columns, found, strict=True) if match}:
                 self._take_units(units)
                 if not texts.str.contains(r"\d").any():
@@ -66,7 +67,7 @@ class RowLayout:
             decimal = decimal_mark(texts.head(10_000), NAME, semicolons=self._semicolons)
         X = self._numbers(texts, decimal or ".") * self._factors + self._offsets
         X[~whole] = np.nan
-        ids, groups = (None if at is None else cells.take([at]).str.strip_chars() for at in (self._id, self._group))
+        ids, groups = (None if at is None else cells.take([at]) for at in (self._id, self._group))
         if groups is None and ids is not None and self._settings.group_from:
             groups = groups_from(ids.fill_null(""), self._settings.group_from)
         readings = Readings(X, ids, groups)
@@ -85,8 +86,6 @@ class RowLayout:
     def _numbers(self, texts: pl.Series, decimal: str) -> Floats:
         plain = texts.str.replace_many([".", ","], ["x", "."]) if decimal == "," else texts
         values = plain.cast(pl.Float64, strict=False)
-        if values.has_nulls():
-            values = plain.str.strip_chars().cast(pl.Float64, strict=False)
         X = values.to_numpy(writable=True)
         if values.has_nulls():  # the cells that are not plain numbers get a second, slower reading
             holes = np.flatnonzero(values.is_null() & texts.str.contains(r"\d").fill_null(False))
@@ -112,13 +111,12 @@ class CycleLayout:
     def read(self, cells: Cells) -> Readings:
         """The cycles that these lines complete. A garbled line costs its cycle."""
         whole = Cells(cells.texts, cells.starts, cells.counts * cells.whole(len(self.names)))
-        lines = pl.DataFrame({name: whole.take([at]).str.strip_chars() for at, name in enumerate(self.names)})
+        lines = pl.DataFrame({name: whole.take([at]) for at, name in enumerate(self.names)})
         cycles = self._assembler.feed(lines)
         if cycles.is_empty():
             return Readings(np.empty((0, len(self._columns))))
-        return Readings(
-            cycles[self._columns].to_numpy(), cycles["id"], chips=cycles["id"].str.strip_chars_end("0123456789")
-        )
+        X = np.column_stack([cycles[name].to_numpy() for name in self._columns])
+        return Readings(X, cycles["id"], chips=np.array([id.rstrip("0123456789") for id in cycles["id"].to_list()]))
 
 
 def _table(columns: pl.DataFrame | Mapping[str, list[str]]) -> Table:

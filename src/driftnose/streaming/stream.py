@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from driftnose.arrays import Floats
 from driftnose.drift import DriftCheck
@@ -80,16 +81,16 @@ class Stream:
         self._watch.add(X, samples if samples is None or good.all() else samples.filter(good))
         columns = self._predicted(X)
         if self._smooth > 1 and len(X):
-            columns = self._smoothed(columns, None if readings.chips is None else readings.chips.filter(good))
+            columns = self._smoothed(columns, None if readings.chips is None else readings.chips[good])
         results = {name: pl.Series(name, values) for name, values in columns.items() if name != "model"}
         if not good.all():
             at = pl.Series(np.where(good, good.cumsum() - 1, np.nan), nan_to_null=True).cast(pl.UInt32)
             results = {name: values.gather(at) for name, values in results.items()}
-        results["model"] = pl.Series([self._model.id]).gather(np.zeros(len(good), np.uint32))
+        results["model"] = pl.Series([self._model.id]).new_from_index(0, len(good))
         numbers = pl.Series(np.arange(first, first + len(good))).cast(pl.String) if readings.ids is None else None
         table = {"id": numbers if readings.ids is None else readings.ids}
         table |= {name: results.pop(name) for name in ("label", "confidence") if name in results}
-        table |= {"source": _SOURCES.gather(good.astype(np.uint32)), "unfamiliar": results.pop("unfamiliar")}
+        table |= {"source": _SOURCES[pl.Series(good.astype(np.uint32))], "unfamiliar": results.pop("unfamiliar")}
         if settings.group or settings.group_from:
             table["sample"] = table["id"] if samples is None else samples
         return pl.DataFrame(table | results)
@@ -98,11 +99,11 @@ class Stream:
         blocks = [self._model.columns(X[start : start + _BLOCK]) for start in range(0, len(X), _BLOCK)]
         return {name: np.concatenate([v[:0], *(block[name] for block in blocks)]) for name, v in self._example.items()}
 
-    def _smoothed(self, columns: Columns, chips: pl.Series | None) -> Columns:
+    def _smoothed(self, columns: Columns, chips: NDArray[np.str_] | None) -> Columns:
         if chips is None:
             return self._smoothers[""](columns)
-        for chip in chips.unique():
-            own = (chips == chip).to_numpy()
+        for chip in np.unique(chips).tolist():
+            own = chips == chip
             for name, values in self._smoothers[chip]({name: v[own] for name, v in columns.items()}).items():
                 columns[name][own] = values
         return columns

@@ -1,6 +1,5 @@
 """Tables written for people to open in a spreadsheet, and for scripts to read."""
 
-import re
 from collections.abc import Iterable, Mapping
 from io import BytesIO
 from itertools import chain
@@ -18,7 +17,6 @@ _XLSX_ROWS, _XLSX_COLUMNS, _XLSX_CHARACTERS = 1_048_575, 16_384, 32_767
 # Where a comma is the decimal mark, a spreadsheet also starts a new cell after a semicolon.
 _CELL_START = r"(^|[;\t\r\n])"
 _FORMULA = r"""(['"\s]*[=+\-@＝＋－＠])"""
-_MAY_NEED_ESCAPE = re.compile(r"[,;\t\r\n]" + _FORMULA)
 _SIGN_OR_NUMBER = r"^[+-]((\d+\.?\d*|\.\d+)([eE][+-]?\d+)?)?$"
 
 
@@ -74,28 +72,15 @@ def write_sheet(
             _write_csv(draft, frame, "\t" if suffix == ".tsv" else ",", bom)
 
 
-def csv_lines(table: pl.DataFrame, *, header: bool) -> str:
-    """Part of a table as the lines that `write_sheet` would write, quickly enough for a row at a time."""
-    text = table.write_csv(include_header=header)
-    return _escaped(table).write_csv(include_header=header) if _MAY_NEED_ESCAPE.search("\n" + text) else text
-
-
-def _escaped(frame: pl.DataFrame) -> pl.DataFrame:
-    names = pl.DataFrame({"name": frame.columns}, {"name": pl.String}).select(escape(pl.col("name"))).to_series()
-    frame = frame.with_columns(escape(text).replace("", None) for text in _texts(frame))
-    frame.columns = names.to_list()
-    return frame
-
-
-def _texts(frame: pl.DataFrame) -> list[pl.Expr]:
-    return [pl.nth(index) for index, dtype in enumerate(frame.dtypes) if dtype == pl.String]
-
-
 def _write_csv(path: Path, frame: pl.DataFrame, separator: str, bom: bool) -> None:
-    beyond_ascii = frame.select((text.str.len_bytes() > text.str.len_chars()).any() for text in _texts(frame))
-    bom = bom or not "".join(frame.columns).isascii() or any(column.item() for column in beyond_ascii)
+    names = pl.DataFrame({"name": frame.columns}, {"name": pl.String}).select(escape(pl.col("name"))).to_series()
+    texts = [pl.nth(index) for index, dtype in enumerate(frame.dtypes) if dtype == pl.String]
+    beyond_ascii = frame.select((text.str.len_bytes() > text.str.len_chars()).any() for text in texts)
+    bom = bom or not "".join(names).isascii() or any(column.item() for column in beyond_ascii)
+    frame = frame.with_columns(escape(text).replace("", None) for text in texts)
+    frame.columns = names.to_list()
     with path.open("wb") as file:
-        _escaped(frame).write_csv(file, separator=separator, include_bom=bom)
+        frame.write_csv(file, separator=separator, include_bom=bom)
 
 
 def _write_workbook(path: Path, frame: pl.DataFrame) -> None:
