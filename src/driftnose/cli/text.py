@@ -52,7 +52,7 @@ def show_table(
     from rich.cells import cell_len
 
     lines = [[printable("" if cell is None else cell) for cell in row] for row in (header, *rows)]
-    columns = []
+    columns: list[list[str]] = []
     for cells in zip(*lines, strict=True):
         width, numbers = max(map(cell_len, cells)), all(map(_FIGURE.fullmatch, cells[1:])) and bool(columns)
         gaps = (" " * (width - cell_len(cell)) for cell in cells)

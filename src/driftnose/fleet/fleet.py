@@ -204,7 +204,7 @@ class Fleet:
         shares = share_equally(names, 60 * len(names) if n is None else check_count(n, "The number of samples"))
         return self._asked(runner, shares, lambda name, project: project.ask_audit(shares[name], batch), output, force)
 
-    def end_audit(self, batch: str | None = None, *, cancel: bool = False, **who: str) -> FleetResult[AuditEnded]:
+    def end_audit(self, batch: str | None = None, *, cancel: bool = False, **who: Any) -> FleetResult[AuditEnded]:
         """Close the audit of each device that has one, or ``cancel`` it. ``by`` and ``source`` are a project's."""
         runner, end = self._begin(), Project.cancel_audit if cancel else Project.close_audit
         auditing = runner.each(runner.measured(batch), lambda _, project: any(project.ledger(batch).asked.values()))
@@ -259,7 +259,7 @@ class Fleet:
             release(table.path)
         return FleetTold({name: told[name] for name in answered if name in told}, runner.errors, tuple(split.remarks))
 
-    def withdraw(self, ids: Mapping[str, str | Iterable[str]], batch: str | None = None, **who: str) -> FleetTold:
+    def withdraw(self, ids: Mapping[str, str | Iterable[str]], batch: str | None = None, **who: Any) -> FleetTold:
         """Take back answers or skips, given by device. ``by`` and ``source`` are a project's."""
         runner = self._begin()
         told = runner.each(runner.having(None, ids), lambda name, project: project.withdraw(ids[name], batch, **who))

@@ -15,8 +15,9 @@ from driftnose.project import Settings
 from driftnose.project.intake.measurements import naming_columns
 from driftnose.project.intake.rows import groups_from
 from driftnose.readers import CycleAssembler, Table, cycle_steps
+from driftnose.readers.columns.units import UNITS
 from driftnose.readers.tables.frames import FrameTable
-from driftnose.readers.tables.numbers import UNITS, decimal_mark, parse_numbers
+from driftnose.readers.tables.numbers import decimal_mark, parse_numbers
 from driftnose.streaming.cells import Cells
 
 NAME = "stdin"
@@ -89,7 +90,9 @@ class RowLayout:
         X = values.to_numpy(writable=True)
         if values.has_nulls():  # the cells that are not plain numbers get a second, slower reading
             holes = np.flatnonzero(values.is_null() & texts.str.contains(r"\d").fill_null(False))
-            units = np.array([self._units.get(column, "") for column in self._columns])[holes % len(self._columns)]
+            units = np.array([self._units.get(column, "") for column in self._columns.tolist()])[
+                holes % len(self._columns)
+            ]
             for unit in np.unique(units).tolist():
                 X[holes[units == unit]] = parse_numbers(texts.gather(holes[units == unit]), decimal, unit).to_numpy()
         return X.reshape(-1, len(self._columns))
