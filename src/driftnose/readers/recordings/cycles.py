@@ -40,11 +40,12 @@ class Cycles:
         number on that chip, and the logarithms of the resistances in place of the last two.
         """
         # A stream waits on this for every line, so the work is NumPy's, whose calls cost least.
-        chips, step, ohms, *means = (readings[name] for name in (CHIP, STEP, OHMS, *self._averaged))
+        chip = _keys(readings[CHIP])
+        if readings[CHIP].null_count():
+            chip[readings[CHIP].is_null().to_numpy()] = np.nan
+        leading = chip, readings[STEP].to_numpy(), readings[OHMS].to_numpy(), np.zeros(len(chip))
         keys = (_keys(readings[name]) for name in self._constant)
-        named = np.where(chips.is_null().to_numpy(), np.nan, _keys(chips)) if chips.null_count() else _keys(chips)
-        numbers = (column.to_numpy() for column in means)
-        rows = np.column_stack([named, step.to_numpy(), ohms.to_numpy(), np.zeros(len(step)), *keys, *numbers])
+        rows = np.column_stack([*leading, *keys, *(readings[name].to_numpy() for name in self._averaged)])
         if self._pending:
             readings, rows = self._pending[0].vstack(readings), np.vstack([self._pending[1], rows])
         at = np.flatnonzero(np.isfinite(rows[:, 0] + rows[:, 1]))
