@@ -190,3 +190,19 @@ def test_frames_and_arrays_with_a_hole_lose_only_that_row(lab, project):
     for later in (frame, pandas, frame.drop("sample", "site").to_numpy()):
         assert project.predict(later).table["label"].is_null().arg_true().to_list() == [3]
     assert project.add(pandas, "june").rows == 19
+
+
+def test_features_of_a_makers_log_start_a_project(lab, run):
+    rng = np.random.default_rng(0)
+    lines = [
+        {"chip": 1, "smell": smell, "step": step, "ohms": round(rng.normal(ohms * (step + 1), 100))}
+        for smell, ohms in [("tea", 150_000), ("coffee", 40_000)] * 2
+        for _ in range(8)
+        for step in range(4)
+    ]
+    assert set(run("features", lab.write("log.csv", lines), "-o", "table.csv", "--json").json["classes"]) == {
+        "tea",
+        "coffee",
+    }
+    assert run("init nose.db table.csv --json").json["samples"] == 4
+    assert "is the reference" in run("add nose.db log.csv", status=1).text

@@ -13,13 +13,13 @@ from driftnose.messages import count, listing
 from driftnose.project.intake.pairing import ABSENT
 from driftnose.project.intake.repeats import Repeats, find_repeats
 from driftnose.project.intake.rows import Intake
-from driftnose.project.labelling.answering import by_sample, set_states
+from driftnose.project.labelling.answering import by_sample
 from driftnose.project.labelling.matching import UnknownLabelError, Vocabulary
 from driftnose.project.results.intake import Added
 from driftnose.project.results.messages import batch_name
 from driftnose.project.session import Session
 from driftnose.project.spelling import label_key
-from driftnose.project.storage.ledger import Answer
+from driftnose.project.storage.ledger import Action, Answer, Entry
 from driftnose.project.storage.records import Batch, Rows
 from driftnose.project.storage.store import REFERENCE, Store
 
@@ -59,7 +59,10 @@ def add(
             store.add_rows(stored_in, fresh.rows, fresh.source, fresh.sha256, remarks := fresh.remarks)
             if not target:
                 session.remember(store, stored_in, fresh.rows.without_answers())
-            places.batches[new], places.positions[new] = stored_in, (target.rows if target else 0) + np.arange(new.sum())
+            places.batches[new], places.positions[new] = (
+                stored_in,
+                (target.rows if target else 0) + np.arange(new.sum()),
+            )
         told, conflicts = _tell(session, store, intake, answers, places, stored_in, by)
         chief = stored_in or max(held, key=lambda batch: (batch.number != REFERENCE, held[batch])).number
         return Added(
@@ -123,11 +126,16 @@ def _tell(
             if not state.given or answer.over(state) != state.over(answer) or ledger.outdated(row, answer):
                 differing.append(rows.names[row])
             elif answer.over(state) != state:
-                said[row] = answer
+                said[row] = answer.over(state)
         if said and batch.number != stored_in:  # so that the file is on record, and can be taken out
             store.add_rows(batch.number, rows.take(np.empty(0, np.intp)), intake.source, intake.sha256, intake.remarks)
-        told += len(set_states(store, batch, rows, said, intake.source, by=by, sha256=intake.sha256))
-    remark = f"Its labels for {listing(differing)} differ from the record, which stands. To correct an answer, use tell."
+        named = zip(said.items(), rows.names.gather(list(said)).to_list(), strict=True)
+        entries = (Entry(Action.ANSWERED, row, name, answer.label, answer.amounts) for (row, answer), name in named)
+        store.record(batch.number, entries, intake.source, by=by.strip(), sha256=intake.sha256)
+        told += len(said)
+    remark = (
+        f"Its labels for {listing(differing)} differ from the record, which stands. To correct an answer, use tell."
+    )
     return told, (remark,) * bool(differing)
 
 
@@ -149,7 +157,7 @@ def _free_name(store: Store, name: str | None, stem: str) -> str:
 def _distinct(intake: Intake, batch: Rows, *, continued: bool) -> Intake:
     """Put the file's name before its ids and its samples' names, where they would be taken for the batch's.
 
-    A name that both have is one sample if the file has ``continued`` the batch, or if both tell their rows apart by ids.
+    A name that both have is one sample if the file has ``continued`` the batch, or if their rows have distinct ids.
     """
     rows = intake.rows
 

@@ -44,7 +44,7 @@ def write_features(
     """Write the features of recordings, with their subfolders as labels. The rest goes to ``read_recordings``."""
     check_sheet(output, [recordings], force=force)
     table = read_recordings(recordings, options, folder_labels=True, **more)
-    roles = assign_roles(table, id="id", label="label")
+    roles = assign_roles(table, id="id")
     write_sheet(output, table.frame, inputs=[recordings], force=force)
-    classes = tuple(table.frame["label"].drop_nulls().unique(maintain_order=True))
+    classes = tuple(table.frame[roles.label or "label"].drop_nulls().unique(maintain_order=True))
     return FeatureTable(str(output), len(table.frame), classes, roles.features, roles.notes, tuple(table.remarks))

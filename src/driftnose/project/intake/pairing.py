@@ -8,7 +8,8 @@ import numpy as np
 import polars as pl
 
 from driftnose.arrays import Bools, Floats, Ints, in_blocks
-from driftnose.project.storage.marks import ROUNDING, row_marks
+from driftnose.methods.numerics import rank_within
+from driftnose.project.storage.marks import ROUNDING, Marks
 
 ABSENT = -1
 RUN = 8  # changing rows in the same order, which prove that two logs overlap
@@ -16,7 +17,7 @@ CHANCE = 1e-3  # how likely an agreement may be by chance, and still count
 _BLOCK = 4096
 
 
-def pair_rows(X: Floats, ids: pl.Series, stored: Floats, stored_ids: pl.Series) -> Ints:
+def pair_rows(X: Floats, ids: pl.Series, stored: Floats, stored_ids: pl.Series, *, by_id_alone: bool = False) -> Ints:
     """For each row of ``X`` its position in ``stored``, or ``ABSENT``.
 
     Examples
@@ -26,10 +27,13 @@ def pair_rows(X: Floats, ids: pl.Series, stored: Floats, stored_ids: pl.Series) 
     [2, 3, -1, -1]
     """
     by_id = _by_id(X, ids, stored, stored_ids)
-    if _paired(by_id) == min(len(X), len(stored)):
+    if by_id_alone or _paired(by_id) == min(len(X), len(stored)):
         return by_id
     ours, theirs = _value_codes(X, stored)
-    return max(by_id, _by_order(X, stored, ours, theirs), _by_value(X, stored, ours, theirs), key=_paired)
+    in_order = max(by_id, _by_order(X, stored, ours, theirs), key=_paired)
+    if _paired(in_order) == min(len(X), len(stored)):
+        return in_order
+    return max(in_order, _by_value(X, stored, ours, theirs), key=_paired)
 
 
 def _paired(positions: Ints) -> int:
@@ -64,8 +68,7 @@ def _by_order(X: Floats, stored: Floats, ours: Ints, theirs: Ints) -> Ints:
 
 def _by_value(X: Floats, stored: Floats, ours: Ints, theirs: Ints) -> Ints:
     """Equal rows in any order, the first with the first, if that is more than chance."""
-    turn = pl.int_range(pl.len()).over("code").alias("turn")
-    frames = [pl.DataFrame({"code": codes}).with_columns(turn) for codes in (ours, theirs)]
+    frames = [pl.DataFrame({"code": codes, "turn": rank_within(codes)}) for codes in (ours, theirs)]
     positions, twins = _lookup(*frames), frames[1]["code"].is_duplicated().to_numpy()
     found = positions[positions != ABSENT]
     if len(found) == len(X):
@@ -90,13 +93,11 @@ def _value_codes(X: Floats, stored: Floats) -> tuple[Ints, Ints]:
     """A code for each row of both, which is the same where the readings are, or are but for rounding."""
     ours, theirs = in_blocks(_hashes, X, _BLOCK), in_blocks(_hashes, stored, _BLOCK)
     rows = np.flatnonzero(_lookup(pl.DataFrame({"code": ours}), pl.DataFrame({"code": theirs})) == ABSENT)
-    marks, stored_marks = row_marks(X)[rows], row_marks(stored)
-    order = stored_marks.argsort()
-    above = np.searchsorted(stored_marks[order], marks)
-    for neighbours in (order[np.maximum(above - 1, 0)], order[np.minimum(above, len(order) - 1)]):
-        near = np.flatnonzero(np.abs(stored_marks[neighbours] - marks) <= ROUNDING)
-        near = near[_same(X, rows[near], stored, neighbours[near])]
-        ours[rows[near]] = theirs[neighbours[near]]
+    marks = Marks.of(X[rows])
+    partners, gaps = Marks.of(stored).nearest(marks.values)
+    rows, partners = rows[marks.rows[gaps <= ROUNDING]], partners[gaps <= ROUNDING].astype(np.intp)
+    same = _same(X, rows, stored, partners)
+    ours[rows[same]] = theirs[partners[same]]
     return ours, theirs
 
 

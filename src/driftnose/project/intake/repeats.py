@@ -1,6 +1,6 @@
 """Recognising measurements that a project already holds, in whatever company, order and format they come again."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
@@ -9,11 +9,16 @@ from driftnose.arrays import Floats, Ints
 from driftnose.project.intake.pairing import ABSENT, pair_rows
 from driftnose.project.intake.rows import Intake
 from driftnose.project.storage import blocks
-from driftnose.project.storage.marks import ROUNDING, row_marks, write_marks
+from driftnose.project.storage.marks import ROUNDING, Marks, read_marks, write_marks
+from driftnose.project.storage.records import Rows
 from driftnose.project.storage.store import Store
 
 FRUITLESS = 4  # inputs that are read in vain before the search ends: a coarse instrument's all share some rows
-_AROUND = 100  # times the rounding, within which marks are counted to see how many meet by chance
+TRIALS = 8  # rows of an input that are looked at, to see whether its marks meet the file's by chance
+_INPUTS = (
+    "SELECT number, batch, sum(rows) OVER (PARTITION BY batch ORDER BY number) - rows, rows, sha256 "
+    "FROM inputs WHERE removed IS NULL AND rows > 0"
+)
 
 
 class Repeats(NamedTuple):
@@ -34,50 +39,38 @@ class _Input(NamedTuple):
 def find_repeats(store: Store, intake: Intake, suspects: Collection[int]) -> Repeats:
     """Look in the inputs whose marks meet the file's, the likeliest first, and in all of the batches ``suspects``."""
     rows, ranked = intake.rows, []
-    marks, width = np.sort(row_marks(rows.X)), rows.X.shape[1]
-    for input, stored_marks in _inputs(store, width):
-        if (share := _shared(marks, stored_marks)) or input.batch in suspects:
+    for input in map(_Input._make, store.db.execute(_INPUTS).fetchall()):
+        if (marks := read_marks(store.db, input.number, input.rows)) is None:
+            write_marks(store.db, input.number, marks := Marks.of(_readings(store, input, rows)))
+        if (share := _shared(store, input, marks, rows)) or input.batch in suspects:
             ranked.append((input.sha256 == intake.sha256, input.batch in suspects, share, input))
     found, fruitless = Repeats(np.full(len(rows.X), ABSENT), np.full(len(rows.X), ABSENT)), 0
-    for _, suspect, _, input in sorted(ranked, reverse=True):
+    for _, suspect, share, input in sorted(ranked, reverse=True):
         if fruitless >= FRUITLESS or (found.batches != ABSENT).all():
             break
-        stored_ids = blocks.read_texts(store.db, input.number, ["id"])["id"]
-        positions = pair_rows(rows.X, rows.ids, _readings(store, input, width), stored_ids)
-        new = (positions != ABSENT) & (found.batches == ABSENT)
-        found.batches[new], found.positions[new] = input.batch, input.start + positions[new]
-        fruitless += not (suspect or new.any())
+        ids = blocks.read_texts(store.db, input.number, ["id"])["id"]
+        if share or ids.is_in(rows.ids.implode()).any():
+            positions = pair_rows(rows.X, rows.ids, _readings(store, input, rows), ids, by_id_alone=not share)
+            new = (positions != ABSENT) & (found.batches == ABSENT)
+            found.batches[new], found.positions[new] = input.batch, input.start + positions[new]
+            fruitless += not (suspect or new.any())
     return found
 
 
-def _inputs(store: Store, width: int) -> Iterator[tuple[_Input, Floats]]:
-    """Each stored input with its marks, which are made now if it has none."""
-    query = (
-        "SELECT number, batch, sum(rows) OVER (PARTITION BY batch ORDER BY number) - rows, rows, sha256 "
-        "FROM inputs WHERE removed IS NULL AND rows > 0"
-    )
-    for input in map(_Input._make, store.db.execute(query).fetchall()):
-        (data,) = store.db.execute("SELECT marks FROM marks WHERE input = ?", (input.number,)).fetchone() or [None]
-        if isinstance(data, bytes) and len(data) == 8 * input.rows:
-            yield input, np.frombuffer(data, "<f8")
-        else:
-            yield input, write_marks(store.db, input.number, _readings(store, input, width))
-
-
-def _readings(store: Store, input: _Input, width: int) -> Floats:
-    X = np.empty((input.rows, width), "<f8")
+def _readings(store: Store, input: _Input, like: Rows) -> Floats:
+    X = np.empty((input.rows, like.X.shape[1]), "<f8")
     blocks.read_readings(store.db, input.number, X)
     return X
 
 
-def _shared(first: Floats, second: Floats) -> float:
-    """The share of the fewer of two sets of sorted marks that the other has, or 0 if chance explains those."""
-    few, many = sorted([first, second], key=len)
-    above = many.searchsorted(few)
-    gaps = np.minimum(np.abs(many.take(above, mode="clip") - few), np.abs(many.take(above - 1, mode="clip") - few))
-    gaps = gaps[gaps <= _AROUND * ROUNDING]
-    if not len(gaps):
-        return 0.0
-    near = np.count_nonzero(gaps <= ROUNDING)
-    by_chance = (len(gaps) - near) / _AROUND
-    return near / len(few) if near > by_chance + 4 * by_chance**0.5 or not gaps.all() else 0.0
+def _shared(store: Store, input: _Input, marks: Marks, rows: Rows) -> float:
+    """The share of the smaller of an input and a file whose marks the other has, or 0 if no row is in both."""
+    few, many = (marks, rows.marks) if input.rows < len(rows.X) else (rows.marks, marks)
+    partners, gaps = many.nearest(few.values)
+    near = np.flatnonzero(gaps <= ROUNDING)
+    for at in near[gaps[near].argsort(kind="stable")[:TRIALS]]:
+        stored, own = (few.rows[at], partners[at]) if few is marks else (partners[at], few.rows[at])
+        readings = blocks.peek(store.db, input.number, int(stored), rows.X.shape[1])
+        if (np.abs(rows.X[own] - readings) <= ROUNDING * np.abs(readings)).all():
+            return len(near) / len(gaps)
+    return 0.0

@@ -37,7 +37,7 @@ class AmountCheck:
         """The figures in a sentence."""
         error = "" if self.error is None else f" Cross-validated error is {amount_text(self.error, self.unit)}."
         span = f"{amount_text(self.low)} to {amount_text(self.high, self.unit)}"
-        return f"Amounts of {self.analyte} run from {span}, in {count(self.rows, 'row')}.{error}"
+        return f"The amount {self.analyte!r} runs from {span}, in {count(self.rows, 'row')}.{error}"
 
 
 @dataclass(frozen=True)

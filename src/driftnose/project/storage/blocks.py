@@ -11,7 +11,6 @@ import numpy as np
 import polars as pl
 
 from driftnose.arrays import Floats
-from driftnose.project.storage.marks import write_marks
 from driftnose.project.storage.records import Rows, Unreadable
 
 BLOCK_BYTES = 2_000_000
@@ -38,7 +37,6 @@ def contents(rows: Rows, checksum: int) -> str:
 def write_rows(db: sqlite3.Connection, input: int, rows: Rows) -> None:
     """Store the rows of one input file."""
     db.executemany("INSERT INTO blocks VALUES (?, ?, ?)", ((input, *block) for block in _blocks(rows.X)))
-    write_marks(db, input, rows.X)
     columns = {"id": rows.ids, "label": rows.labels} | ({} if rows.groups is None else {"group": rows.groups})
     columns |= {NOTE + column.name: column for column in rows.notes}
     columns |= {f"{AMOUNT_TEXT}{at}": texts for at, texts in enumerate(rows.amount_texts)}
@@ -62,6 +60,16 @@ def read_readings(db: sqlite3.Connection, input: int, X: Floats) -> None:
         or not db.execute("SELECT 1 FROM inputs WHERE number = ? AND checksum = ?", (input, total)).fetchone()
     ):
         raise sqlite3.DatabaseError("stored readings fail their checksum")
+
+
+def peek(db: sqlite3.Connection, input: int, row: int, width: int) -> Floats:
+    """One row's readings, unchecked, without reading the rest. NaN if there is no such row."""
+    query = "SELECT rowid, start FROM blocks WHERE input = ? AND start <= ? ORDER BY start DESC"
+    data = b""
+    if block := db.execute(query, (input, row)).fetchone():
+        with db.blobopen("blocks", "readings", block[0], readonly=True) as blob:
+            data = blob[8 * width * (row - block[1]) : 8 * width * (row - block[1] + 1)]
+    return np.frombuffer(data, "<f8") if len(data) == 8 * width else np.full(width, np.nan)
 
 
 def read_rows(db: sqlite3.Connection, batch: int, width: int) -> Rows:

@@ -1,8 +1,10 @@
 """One number for each stored row, by which an input that may hold a given row is found without reading it."""
 
 import sqlite3
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from driftnose.arrays import Floats, in_blocks
 
@@ -24,8 +26,34 @@ def row_marks(X: Floats) -> Floats:
     return in_blocks(lambda block: (np.log(np.abs(block[:, columns]) + 1e-30) * weights).sum(axis=1), X, 4096)
 
 
-def write_marks(db: sqlite3.Connection, input: int, X: Floats) -> Floats:
-    """Store an input's marks, sorted, and return them."""
-    marks = np.sort(row_marks(X)).astype("<f8")
-    db.execute("INSERT OR REPLACE INTO marks VALUES (?, ?)", (input, marks.data.cast("B")))
-    return marks
+class Marks(NamedTuple):
+    """The sorted marks of some rows, and the position of the row that has each."""
+
+    values: Floats
+    rows: NDArray[np.int32]
+
+    @classmethod
+    def of(cls, X: Floats) -> Marks:
+        """Those of these readings."""
+        values = row_marks(X)
+        order = values.argsort()
+        return cls(values[order].astype("<f8", copy=False), order.astype("<i4"))
+
+    def nearest(self, values: Floats) -> tuple[NDArray[np.int32], Floats]:
+        """For each of some sorted marks, the row with the nearest of these, and how far that is."""
+        above = self.values.searchsorted(values)
+        up, down = (np.abs(self.values.take(at, mode="clip") - values) for at in (above, above - 1))
+        return self.rows.take(above - (down < up), mode="clip"), np.minimum(up, down)
+
+
+def write_marks(db: sqlite3.Connection, input: int, marks: Marks) -> None:
+    """Store an input's marks."""
+    db.execute("INSERT OR REPLACE INTO marks VALUES (?, ?)", (input, marks.values.tobytes() + marks.rows.tobytes()))
+
+
+def read_marks(db: sqlite3.Connection, input: int, rows: int) -> Marks | None:
+    """The marks of an input with so many rows, unless it has none."""
+    (data,) = db.execute("SELECT marks FROM marks WHERE input = ?", (input,)).fetchone() or [None]
+    if not isinstance(data, bytes) or len(data) != 12 * rows:
+        return None
+    return Marks(np.frombuffer(data, "<f8", rows), np.frombuffer(data, "<i4", rows, 8 * rows))

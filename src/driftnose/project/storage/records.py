@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from driftnose.arrays import Floats, Ints
+from driftnose.project.storage.marks import Marks
 from driftnose.readers import Acquisition, Column
 
 
@@ -156,6 +157,11 @@ class Rows:
             return np.arange(len(self.X))
         numbered = self.groups.alias("group").to_frame().with_row_index()
         return numbered.select(pl.col("index").first().over("group")).to_series().to_numpy().astype(np.intp)
+
+    @cached_property
+    def marks(self) -> Marks:
+        """What finds these rows among others."""
+        return Marks.of(self.X)
 
     def take(self, rows: Ints) -> Rows:
         """Some of the rows, without the list of unreadable ones."""

@@ -44,7 +44,7 @@ CREATE TABLE IF NOT EXISTS texts (
 
 CREATE TABLE IF NOT EXISTS marks (
     input INTEGER PRIMARY KEY REFERENCES inputs,
-    marks BLOB NOT NULL             -- derived: a float64 for each row, sorted, by which rows that come again are found
+    marks BLOB NOT NULL             -- derived: a float64 for each row, sorted, and then their rows as int32
 );
 
 CREATE TABLE IF NOT EXISTS events (

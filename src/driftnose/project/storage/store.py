@@ -12,6 +12,7 @@ from driftnose.errors import InputError
 from driftnose.project.spelling import label_key, nearest
 from driftnose.project.storage import blocks
 from driftnose.project.storage.ledger import Action, Entry, Ledger
+from driftnose.project.storage.marks import write_marks
 from driftnose.project.storage.records import Batch, Event, Input, Rows, Settings, Unreadable
 from driftnose.readers import Acquisition, Column
 
@@ -32,7 +33,9 @@ class Store:
             found |= {name: tuple(value) for name, value in found.items() if isinstance(value, list)}
             found["columns"] = tuple(Column(**column) for column in found["columns"])
             stated = found.get("acquisition")  # format 1 kept none, and knew only the first features' definitions
-            found["acquisition"] = Acquisition.from_json(stated) if stated else Acquisition(found["features"], version=1)
+            found["acquisition"] = (
+                Acquisition.from_json(stated) if stated else Acquisition(found["features"], version=1)
+            )
             return Settings(**found)
         except (KeyError, TypeError) as error:
             raise sqlite3.DatabaseError("its settings are incomplete") from error
@@ -144,7 +147,8 @@ class Store:
 
     def add_rows(self, batch: int, rows: Rows, source: str, sha256: str, remarks: Sequence[str]) -> None:
         """Append a file's rows to a batch. There may be none, if the file only brought answers."""
-        rows, checksum = rows if batch == REFERENCE else rows.without_answers(), blocks.checksum(rows.X)
+        marks, checksum = rows.marks, blocks.checksum(rows.X)
+        rows = rows if batch == REFERENCE else rows.without_answers()
         noticed = json.dumps(rows.unreadable), json.dumps(remarks)
         number = self.db.execute(
             "INSERT INTO inputs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
@@ -152,6 +156,7 @@ class Store:
         ).lastrowid
         assert number is not None
         blocks.write_rows(self.db, number, rows)
+        write_marks(self.db, number, marks)
         if batch == REFERENCE:
             self._note_classes(batch, sorted(set(rows.labels.unique()) - {""}))
         self.record(batch, [Entry(Action.ADDED)], source, sha256=sha256)
@@ -175,7 +180,7 @@ class Store:
         shared = self.now, batch, source, by or None, sha256 or None
         lines = [
             (*shared, action.value, row, id, label, _json(amounts), _json(details and dict(details)))
-            for action, row, id, label, amounts, details in (Entry(*entry) for entry in entries)
+            for action, row, id, label, amounts, details in entries
         ]
         if not lines:
             return
