@@ -159,3 +159,12 @@ def test_an_instruments_life_is_what_status_said_of_each_batch(lab, project):
                 status.accuracy_interval,
                 status.drift,
             )
+
+
+def test_the_loss_of_most_rows_is_the_headline(lab, project):
+    lines = lab.read(lab.measure("june"))
+    project.add(
+        lab.write("june.csv", [line | {project.settings.features[0]: "ERR"} for line in lines[:50]] + lines[50:])
+    )
+    for result in (project.status(), project.predict()):
+        assert (result.verdict[:17], result.warning) == ("50 of the 60 rows", True)

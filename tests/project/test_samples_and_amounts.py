@@ -203,3 +203,12 @@ def test_marks_in_an_amount_are_read_or_refused_but_never_guessed(cells, expecte
             read_amounts(pl.Series(cells), "CO", "ppm", str)
     else:
         assert read_amounts(pl.Series(cells), "CO", "ppm", str)[0] == expected
+
+
+def test_an_amount_is_that_of_the_substance_which_the_laboratory_found(both):
+    (question,) = both.ask_audit(1).questions
+    before = both.predict().table.row(question.row, named=True)
+    both.tell({question.id: next(label for label in both.classes if label != before["label"])})
+    after = both.predict().table.row(question.row, named=True)
+    assert (after["model"], after["source"]) == (before["model"], "answer")
+    assert after["ppm"] != pytest.approx(before["ppm"], rel=0.01)

@@ -205,6 +205,7 @@ class Analysis:
             overruled=self.overruled,
             closed_audits=history.closed_audits,
             older=history.older,
+            unreadable=len(history.rows.unreadable),
         )
 
     @cached_property

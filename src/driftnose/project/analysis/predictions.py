@@ -31,7 +31,8 @@ def predict(
     history, settings = model.history, model.settings
     rows, own = later or history.rows, later is None or _same(later, history.rows)
     positions = np.arange(len(rows.X)) if only is None else only
-    table = (_by_row if by == "row" else _by_sample)(model, rows, positions).with_columns(source=pl.lit("model"))
+    table = (_by_row if by == "row" else _by_sample)(model, rows, positions, history.ledger.labels if own else {})
+    table = table.with_columns(source=pl.lit("model"))
     if own and history.ledger.known:
         table = _answered(table, history.ledger.known, settings.amounts)
     table = _finished(table, model, by)
@@ -59,6 +60,7 @@ def predict(
         analytes=settings.amounts,
         outside=int(table.select(pl.any_horizontal(outside).sum()).item()) if outside else 0,
         cautions=model.warnings,
+        rows=len(rows.X),
     )
 
 
@@ -88,11 +90,14 @@ def _same(later: Rows, own: Rows) -> bool:
     return later.X.shape == own.X.shape and np.array_equal(later.X, own.X) and np.array_equal(later.leads, own.leads)
 
 
-def _by_row(model: Snapshot, rows: Rows, positions: Ints, totals: Floats | None = None) -> pl.DataFrame:
+def _by_row(
+    model: Snapshot, rows: Rows, positions: Ints, labels: Mapping[int, str], totals: Floats | None = None
+) -> pl.DataFrame:
     """What the model says of each row. ``totals`` gets the sum of each sample's probabilities, at its first row."""
-    frames = []
+    frames, answered = [], np.array(list(labels) if model.settings.amounts else [], np.intp)
     for block in np.array_split(positions, len(positions) // BLOCK + 1):
-        P, columns = model.estimates(rows.X[block])
+        told = np.flatnonzero(np.isin(rows.leads[block], answered)).tolist()
+        P, columns = model.estimates(rows.X[block], {at: labels[int(rows.leads[block[at]])] for at in told})
         if totals is not None:
             np.add.at(totals, rows.leads[block], P)
         frames.append(pl.DataFrame(_likeliest(model, P) | columns))
@@ -101,10 +106,10 @@ def _by_row(model: Snapshot, rows: Rows, positions: Ints, totals: Floats | None 
     return pl.concat(frames).with_columns(*named, pl.Series(LEAD, rows.leads[positions]))
 
 
-def _by_sample(model: Snapshot, rows: Rows, positions: Ints) -> pl.DataFrame:
+def _by_sample(model: Snapshot, rows: Rows, positions: Ints, labels: Mapping[int, str]) -> pl.DataFrame:
     """A sample's label is the likeliest over its replicates, and its amounts are their means."""
     totals = np.zeros((len(rows.X), len(model.classes)))
-    table = _by_row(model, rows, positions, totals)
+    table = _by_row(model, rows, positions, labels, totals)
     summaries = [
         (cs.float() - cs.by_name("confidence", require_all=False)).mean().round_sig_figs(DIGITS),
         cs.boolean().mean() >= 0.5,

@@ -1,5 +1,6 @@
 """A batch's model at one moment, for predicting and exporting. It holds no file and no lock."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -54,13 +55,20 @@ class Snapshot:
         """The project's settings."""
         return self.history.settings
 
-    def estimates(self, X: Floats) -> tuple[Floats, dict[str, NDArray[Any]]]:
-        """Checked rows' probabilities in the order of ``classes``, and predict's columns from ``unfamiliar`` on."""
+    def estimates(self, X: Floats, labels: Mapping[int, str] | None = None) -> tuple[Floats, dict[str, NDArray[Any]]]:
+        """Checked rows' probabilities in the order of ``classes``, and predict's columns from ``unfamiliar`` on.
+
+        The amounts of rows whose ``labels`` are known, by position, are those of that substance.
+        """
         predictor, columns = self.run.predictor, dict[str, NDArray[Any]](unfamiliar=self.run.unfamiliar(X))
         P = predictor.by_code(X)
         if regressor := predictor.regressor:
-            numbers = map(significant, (regressor.predict(X, P), *regressor.intervals(X, P, CONFIDENCE)))
-            parts = dict(zip(AMOUNT_SUFFIXES, (*numbers, regressor.outside(X, P)), strict=True))
+            known = P.copy()
+            for row, label in (labels or {}).items():
+                if label in predictor.labels:
+                    known[row] = np.arange(P.shape[1]) == predictor.labels.index(label)
+            numbers = map(significant, (regressor.predict(X, known), *regressor.intervals(X, known, CONFIDENCE)))
+            parts = dict(zip(AMOUNT_SUFFIXES, (*numbers, regressor.outside(X, known)), strict=True))
             for column, analyte in enumerate(self.settings.amounts):
                 columns |= {analyte + suffix: values[:, column] for suffix, values in parts.items()}
         return P[:, self._order], columns

@@ -8,7 +8,7 @@ import numpy as np
 
 from driftnose.arrays import Floats
 from driftnose.project.analysis.history import BatchHistory
-from driftnose.project.results.messages import amount_text
+from driftnose.project.results.messages import amount_text, of_analyte
 from driftnose.project.results.questions import Standard, Standards
 from driftnose.project.storage.records import Settings
 from driftnose.recalibration import Recalibration
@@ -46,6 +46,5 @@ def _levels(label: str | None, times: int, amounts: Floats, settings: Settings) 
             if len(known := amounts[~np.isnan(amounts[:, column]), column]):
                 share = shares[(step + column * max(len(shares) // 3, 1)) % len(shares)]
                 levels[analyte] = float(f"{np.quantile(known, share, method='nearest'):.2g}")
-                name = "" if analyte.casefold() == unit.casefold() else f"{analyte} "
-                words.append(name + amount_text(levels[analyte], unit))
+                words.append(amount_text(levels[analyte], unit) + of_analyte(analyte, unit))
         yield Standard(label, levels, " at ".join(filter(None, [label, " with ".join(words)])))

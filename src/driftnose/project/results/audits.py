@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from driftnose.messages import count, percent
-from driftnose.project.results.messages import Result, Step, amount_text, batch_name
+from driftnose.project.results.messages import Result, Step, amount_text, batch_name, of_analyte
 
 
 @dataclass(frozen=True)
@@ -55,8 +55,8 @@ class AuditScore:
     def text(self) -> str:
         """The score, in a sentence or more."""
         found = [
-            f"{e.analyte} is off by {amount_text(e.error, e.unit)} on average in {count(e.total, 'random sample')}, "
-            f"and its 90% interval held in {e.within:,}."
+            f"The mean error{of_analyte(e.analyte, e.unit)} is {amount_text(e.error, e.unit)} in "
+            f"{count(e.total, 'random sample')}, and the 90% interval held in {e.within:,}."
             for e in self.errors
         ]
         accuracy = (

@@ -20,7 +20,7 @@ class Step:
 
     text: str
     command: Literal["add", "ask", "tell", "predict", "close-audit"] | None = None
-    about: Literal["sensors", "unfamiliar", "doubtful", "audit", "shortfall"] | None = None
+    about: Literal["unreadable", "sensors", "unfamiliar", "doubtful", "audit", "shortfall"] | None = None
 
 
 class Result(ABC):
@@ -118,3 +118,14 @@ def amount_text(value: float, unit: str = "") -> str:
     ('12.3 ppm', '0.000123', '12300', '3')
     """
     return f"{np.format_float_positional(value, 3, fractional=False, trim='-')} {unit}".strip()
+
+
+def of_analyte(analyte: str, unit: str, word: str = " of ") -> str:
+    """An analyte's name after a ``word``, or nothing if it is named after its unit, which the figure will give.
+
+    Examples
+    --------
+    >>> of_analyte("CO", "ppm"), of_analyte("ppm", "ppm")
+    (' of CO', '')
+    """
+    return "" if analyte.casefold() == unit.casefold() else word + analyte

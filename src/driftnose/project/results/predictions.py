@@ -6,7 +6,7 @@ import polars as pl
 
 from driftnose.drift import DriftCheck
 from driftnose.messages import count, listing
-from driftnose.project.results.intake import left_out
+from driftnose.project.results.intake import heavy_loss, left_out
 from driftnose.project.results.messages import Result, Step
 from driftnose.project.storage.records import Unreadable
 
@@ -36,6 +36,8 @@ class Predictions(Result):
         Sentences on what keeps the model from being trusted.
     recorded : int or None
         The number under which the project keeps these results, if it does.
+    rows : int
+        The readable rows.
     """
 
     table: pl.DataFrame = field(repr=False)
@@ -55,6 +57,7 @@ class Predictions(Result):
     outside: int = 0
     cautions: tuple[str, ...] = ()
     recorded: int | None = None
+    rows: int = 0
 
     @property
     def outdated(self) -> bool:
@@ -71,7 +74,9 @@ class Predictions(Result):
             done = f"Labelled {lines}{f', with {listing(self.analytes)}' * bool(self.analytes)}: {labels}."
         results = "results" if self.analytes else "labels"
         return (
-            done + f" These rows have drifted again since {self.batch}, so the {results} may be wrong." * self.drifted
+            self._loss
+            + done
+            + f" These rows have drifted again since {self.batch}, so the {results} may be wrong." * self.drifted
         )
 
     @property
@@ -89,7 +94,11 @@ class Predictions(Result):
 
     @property
     def warning(self) -> bool:
-        return self.outdated or not self.enough
+        return self.outdated or not self.enough or bool(self._loss)
+
+    @property
+    def _loss(self) -> str:
+        return heavy_loss("this input", self.rows, len(self.unreadable))
 
     @property
     def next_step(self) -> Step:

@@ -5,7 +5,7 @@ from typing import Any
 
 from driftnose.drift import DriftCheck
 from driftnose.messages import count, percent
-from driftnose.project.results.messages import Result, amount_text, batch_name
+from driftnose.project.results.messages import Result, amount_text, batch_name, of_analyte
 from driftnose.project.storage.issued import Issue
 from driftnose.project.storage.ledger import Answer
 from driftnose.project.storage.records import Event
@@ -152,7 +152,7 @@ def line_text(line: dict[str, Any], analytes: dict[str, str]) -> str:
     --------
     >>> line = {"label": "air", "confidence": 0.9876, "source": "model", "CO": 2.0, "CO_low": 1.5, "CO_high": 2.5}
     >>> line_text(line, {"CO": "ppm"})
-    'air (confidence 98.7%), CO 2 ppm (1.5 to 2.5)'
+    'air (confidence 98.7%), 2 ppm of CO (1.5 to 2.5)'
     """
     if line["source"] == "unreadable":
         return "no result, since it was unreadable"
@@ -165,7 +165,5 @@ def line_text(line: dict[str, Any], analytes: dict[str, str]) -> str:
         low, high = line[f"{analyte}_low"], line[f"{analyte}_high"]
         how = "an answer" if low == high else f"{amount_text(low)} to {amount_text(high)}"
         how += ", outside what was calibrated" * bool(line.get(f"{analyte}_outside"))
-        words.append(
-            f"{f'{analyte} ' * (analyte.casefold() != unit.casefold())}{amount_text(line[analyte], unit)} ({how})"
-        )
+        words.append(f"{amount_text(line[analyte], unit)}{of_analyte(analyte, unit)} ({how})")
     return ", ".join(words + ["unfamiliar"] * bool(line.get("unfamiliar")))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from driftnose.drift import DriftCheck
 from driftnose.messages import count, listing, percent
 from driftnose.project.results.audits import AuditScore
+from driftnose.project.results.intake import heavy_loss
 from driftnose.project.results.messages import (
     Result,
     Step,
@@ -12,6 +13,7 @@ from driftnose.project.results.messages import (
     amount_text,
     batch_name,
     is_wide,
+    of_analyte,
     older_questions,
     unconfirmed_warning,
 )
@@ -52,8 +54,9 @@ class AmountStatus:
     @property
     def text(self) -> str:
         """Such as "the expected error of CO is 1.2 ppm, which meets the target of 2 ppm"."""
-        name = "" if self.analyte.casefold() == self.unit.casefold() else f" of {self.analyte}"
-        error = f"the expected error{name} is {amount_text(self.expected_error, self.unit)}"
+        error = (
+            f"the expected error{of_analyte(self.analyte, self.unit)} is {amount_text(self.expected_error, self.unit)}"
+        )
         if self.target_error is None:
             return error
         relation = "which meets" if self.expected_error <= self.target_error else "above"
@@ -90,6 +93,8 @@ class Status(Result):
         The share of the rows without an answer that are like nothing seen before.
     older : dict
         The number of open questions in each other batch that has any.
+    unreadable : int
+        The rows of the batch's files that were left out.
     """
 
     batch: str | None
@@ -117,6 +122,7 @@ class Status(Result):
     closed_audits: tuple[AuditScore, ...] = ()
     unfamiliar: float = 0.0
     older: dict[str, int] = field(default_factory=dict)
+    unreadable: int = 0
 
     @property
     def accuracy_text(self) -> str:
@@ -128,7 +134,12 @@ class Status(Result):
         if self.batch is None or self.drift is None:
             known = f" has {count(len(self.classes), 'class')}" if self.classes else " is stored"
             return f"The reference{known}, and there is no batch yet."
-        return f"{batch_name(self.batch, opening=True)} {DRIFT_VERDICTS[self.drift.verdict]}. {self.standing}"
+        subject = f"{self._loss}The rest of it" if self._loss else batch_name(self.batch, opening=True)
+        return f"{subject} {DRIFT_VERDICTS[self.drift.verdict]}. {self.standing}"
+
+    @property
+    def _loss(self) -> str:
+        return heavy_loss(batch_name(self.batch or ""), self.rows, self.unreadable)
 
     @property
     def standing(self) -> str:
@@ -198,7 +209,9 @@ class Status(Result):
 
     @property
     def _concerns(self) -> list[Step]:
-        concerns, sensors = [], () if self.drift is None else self.drift.sensors
+        concerns, sensors = list[Step](), () if self.drift is None else self.drift.sensors
+        if self._loss:
+            concerns.append(Step("Mend the unreadable rows, and add their file again.", about="unreadable"))
         if faulty := [f"{sensor.name} ({sensor.fault})" for sensor in sensors if sensor.fault]:
             concerns.append(Step(f"Check the sensor{'s' * (len(faulty) > 1)} {listing(faulty)}.", about="sensors"))
         if self.unfamiliar >= MANY_UNFAMILIAR:

@@ -79,7 +79,6 @@ class Answer(NamedTuple):
 
 
 SKIP, WITHDRAW = Answer(skipped=True), Answer()
-RowState = Answer
 
 
 class Entry(NamedTuple):
