@@ -175,7 +175,7 @@ def test_amounts_lie_at_their_measured_and_estimated_values_before_and_after(tmp
     fits = project.amount_fits()
 
     for stage, panel in zip(("before", "after"), of_class(parse(plot_amounts(project)), "panel"), strict=True):
-        ticks = [text for text in panel.findall(".//{*}text[@text-anchor='end']")]
+        ticks = panel.findall(".//{*}text[@text-anchor='end']")
         values, heights = np.array([(float(tick.text), float(tick.get("y")) - 4) for tick in ticks]).T
         warp = np.log if values[0] > 0 and values[1] == 10 * values[0] else np.asarray
         scale = np.polyfit(warp(values), heights, 1)

@@ -9,6 +9,7 @@ from typer.testing import CliRunner
 
 import driftnose
 from driftnose.cli.app import app
+from driftnose.datasets import Simulator
 from driftnose.messages import percent
 from driftnose.project import Project
 from driftnose.report import document, render_report, write_report
@@ -130,3 +131,15 @@ def test_a_report_replaces_its_own_unchanged_output_and_another_file_only_by_for
     assert 0 not in (report(), report("-o", "report.html"), report("-o", "june.parquet", "--force"))
     assert (tmp_path / "report.html").read_text(encoding="utf-8") == "mine"
     assert (report("--force"), report()) == (0, 0)
+
+
+def test_a_change_of_humidity_alone_is_reported_as_that(tmp_path):
+    nose = Simulator(hygrometer=True)
+    old, new = nose.measure(300, humidity=(30, 60)), nose.measure(200, humidity=(75, 85), seed=1)
+    project = Project.create(
+        tmp_path / "nose.db", pl.DataFrame(old.X, list(old.feature_names)).with_columns(gas=old.y), ambient=["humidity"]
+    )
+    project.add(pl.DataFrame(new.X, list(new.feature_names)), "humid")
+    text = words(render_report(project))
+    assert "Drift Conditions humidity 7" in text
+    assert "has drifted" not in text.partition("The figures are for")[0]

@@ -157,10 +157,12 @@ def test_users_text_stays_text_and_every_view_fits_a_tablet_with_20_classes(page
 
 def test_the_reference_is_shown_before_it_is_stored_and_can_be_replaced_and_seen_again(page, fresh, visit, tmp_path):
     reference = pl.read_csv(tmp_path / "reference.csv")
-    reference.head(100).rename({"gas": "what", "site": "label"}).write_csv(tmp_path / "wrong.csv")
+    wrong = reference.head(100).rename({"gas": "what", "site": "label", "timestamp": "时间"})
+    (tmp_path / "wrong.csv").write_bytes(wrong.write_csv().encode("gb18030"))
     visit(fresh)
     page.choose(tmp_path / "wrong.csv")
     page.click("Continue")
+    page.click("Encoding: gb18030")
     expect(page.locator("#classes")).to_contain_text("mixing room")
     page.get_by_label("what", exact=True).select_option(label="the class")
     counts = sorted(reference.head(100)["gas"].value_counts().rows())

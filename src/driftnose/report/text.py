@@ -33,7 +33,7 @@ def abbreviations(names: Iterable[str], cells: int) -> dict[str, str]:
     alike: dict[str, list[str]] = defaultdict(list)
     for name in dict.fromkeys(names):
         alike[shorten(name, cells)].append(name)
-    found = {}
+    found: dict[str, str] = {}
     for short, group in alike.items():
         if len(group) == 1 or max(map(cell_len, group)) <= cells:
             found |= dict.fromkeys(group, short)
