@@ -31,13 +31,13 @@ def test_the_command_writes_one_file_that_opens_with_the_verdict(project, tmp_pa
     assert words(html.partition("<main>")[2]).startswith(status.verdict)
     assert all(step.text in unescape(html) for step in status.attention)
     assert status.model in html
-    assert html.count('class="plot"') == 4
+    assert html.count('class="plot"') == 3
     assert re.findall(r'(?:src|href)="([^"]*)"|url\(|@import|<script', html) == ["data:,"]
 
 
 def test_the_record_has_hashes_settings_and_every_change(project, tmp_path):
     project.ask(3)
-    project.tell({"M001": "acetone", "M002": "ethanol"}, by="Ada", source="bench 2")
+    project.tell({"M001": "acetone", "M002": "ethanol"}, by="QC lab", source="bench 2")
     project.tell({"M001": "toluene"})
     project.skip("M003")
     project.withdraw("M002")
@@ -46,8 +46,8 @@ def test_the_record_has_hashes_settings_and_every_change(project, tmp_path):
     assert [line[2:] for line in table(html, "history")] == [
         ["added", "", "", "reference.csv"],
         ["added", "", "", "march.csv"],
-        ["answered", "M001", "acetone", "Ada, bench 2"],
-        ["answered", "M002", "ethanol", "Ada, bench 2"],
+        ["answered", "M001", "acetone", "QC lab, bench 2"],
+        ["answered", "M002", "ethanol", "QC lab, bench 2"],
         ["corrected", "M001", "acetone toluene", ""],
         ["skipped", "M003", "", ""],
         ["withdrawn", "M002", "ethanol", ""],

@@ -261,14 +261,14 @@ def test_issued_results_stay_as_they_were_and_each_sample_explains_its_own(page,
     page.click("Issue these results")
     issued = pl.read_csv(page.download("Issue 1 (CSV)"))
     other = next(label for label in demo.project.classes if label != issued["label"][0])
-    demo.project.tell({"M001": other}, by="Ada")
+    demo.project.tell({"M001": other}, by="QC lab")
     page.click("Record")
     assert pl.read_csv(page.download("CSV")).equals(issued)
     page.click("Results")
     page.click("M001")
     expect(page.locator("#issued")).to_contain_text(issued["label"][0])
     expect(page.locator("#issued")).to_contain_text(str(issued["model"][0]))
-    expect(page.locator("#history")).to_contain_text("Ada")
+    expect(page.locator("#history")).to_contain_text("QC lab")
 
 
 def test_labels_that_were_not_used_are_one_button_away(page, demo, visit, tmp_path, answers):

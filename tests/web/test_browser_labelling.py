@@ -162,14 +162,14 @@ def test_a_class_named_like_a_key_has_that_key(page, workspace_of, visit, answer
 @pytest.mark.usefixtures("question")
 def test_a_mistyped_class_is_offered_the_nearest_first(page, demo, answers):
     first = page.sample
-    page.get_by_label("Answers are given by").fill("Ada")
+    page.get_by_label("Answers are given by").fill("QC lab")
     page.get_by_label("Or type a class").fill("tolune")
     page.press("Enter")
     nearest, *_, last = page.locator(".refusal button").all_inner_texts()
     assert (nearest, last) == ("Record toluene", "Add tolune as a new class")
     page.press("Enter")
     assert answers(demo) == {first: "toluene"}
-    assert [event.by for event in demo.project.history() if event.label] == ["Ada"]
+    assert [event.by for event in demo.project.history() if event.label] == ["QC lab"]
 
 
 @pytest.mark.usefixtures("question")
@@ -199,7 +199,7 @@ def test_a_chinese_name_is_composed_without_setting_off_the_keys(page, demo, ans
 def test_a_stale_page_shows_the_conflict_and_loses_nothing(page, demo, answers, key):
     page.press("2")
     page.route("**/revision?*", lambda route: route.abort())
-    Project(demo.path).tell({(second := page.sample): "toluene"}, by="Ada")
+    Project(demo.path).tell({(second := page.sample): "toluene"}, by="QC lab")
     before = answers(demo)
     page.press(key)
     expect(page.locator(".conflict")).to_contain_text(f"{second} has become toluene")
