@@ -53,11 +53,11 @@ def test_results_are_the_same_without_the_cache_whatever_changes(lab, veteran, m
 
 def test_a_damaged_cache_is_rebuilt_and_a_long_one_is_thinned(veteran):
     assert len(execute(veteran, "SELECT key FROM cache WHERE key LIKE 'experience%'")) <= 4
-    expected, history = outcome(veteran.path), veteran.drift_history()
+    expected, history = outcome(veteran.path), [vars(stage) for stage in veteran.life()]
     execute(veteran, "UPDATE cache SET data = zeroblob(100)")
     assert outcome(veteran.path) == expected
-    assert veteran.drift_history() == history
-    assert history[f"day{DAYS - 1}"] == expected[0].drift
+    assert [vars(stage) for stage in veteran.life()] == history
+    assert history[-1]["drift"] == expected[0].drift
 
 
 def test_checkpoints_are_few_and_near():

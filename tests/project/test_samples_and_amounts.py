@@ -133,7 +133,7 @@ def test_the_parts_of_an_answer_can_come_one_by_one(lab, both, run):
     sheet = lab.write("lab.csv", [{"lot": lot, "ppm": "20"}])
     run("tell nose.db", sheet)
     assert "Recorded 1 answer" in run(f"tell nose.db --id {lot} --label ethanol").text
-    assert "was ethanol, ppm 20, and is now ethanol, ppm 25" in run(f"tell nose.db --id {lot} --amount ppm=25").text
+    assert "was ethanol, 20 ppm, and is now ethanol, 25 ppm" in run(f"tell nose.db --id {lot} --amount ppm=25").text
     assert both.tell_sheet(sheet).outdated == (lot,)
     assert both.status() == Project(both.path).status()
     both.undo()

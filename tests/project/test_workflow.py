@@ -257,8 +257,8 @@ def test_the_learning_curve_is_what_status_said_along_the_way(lab, project):
     for spent in range(1, 4):
         project.tell(lab.answers(project.ask(1)))
         seen.append((spent, project.status().expected_accuracy))
-    assert project.learning_curve() == seen
-    assert Project(project.path).learning_curve(points=3) == [seen[0], seen[2], seen[3]]
+    assert [point[:2] for point in project.learning()] == seen
+    assert [point[:2] for point in Project(project.path).learning(points=3)] == [seen[0], seen[2], seen[3]]
     project.recalibration().forget(list(project.ledger().answers))
     assert project.status().expected_accuracy == seen[-1][1]
 
@@ -269,7 +269,10 @@ def test_a_long_lived_project_notices_another(lab, project):
     other.tell({question.id: "ethanol"})
     assert project.revision > revision
     assert project.status() == other.status()
-    assert next(iter(project.guess(question.id))) == other.recalibration().predict(lab.X["march"][question.row])[0]
+    assert (
+        next(iter(project.sample(question.id).probabilities))
+        == other.recalibration().predict(lab.X["march"][question.row])[0]
+    )
     other.add(lab.measure("june", age=30))
     assert project.status().batch == "june"
 

@@ -12,7 +12,7 @@ from driftnose.project.project import Project
 from driftnose.project.results.answers import Change, Told
 from driftnose.project.results.audits import AuditEnded, AuditScore
 from driftnose.project.results.intake import Added, Removed
-from driftnose.project.results.messages import Result, Step, accuracy_text, amount_text
+from driftnose.project.results.messages import Result, Step, accuracy_text, amount_text, time_text
 from driftnose.project.results.predictions import Predictions
 from driftnose.project.results.questions import Question, Questions, Standard, Standards
 from driftnose.project.results.record import Alike, Explanation, Issued, Sample, Stage
@@ -69,5 +69,6 @@ __all__ = [
     "amount_text",
     "read_measurements",
     "standards_columns",
+    "time_text",
     "worksheet_columns",
 ]

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import polars as pl
 
-from driftnose.drift import DriftCheck
 from driftnose.project.analysis import life, predictions
 from driftnose.project.analysis.history import BatchHistory, Progress, read_history
 from driftnose.project.analysis.learning import Point, amount_fits
@@ -134,18 +133,6 @@ class ProjectView:
             stages = list(life.stages(store, derived, self._session.progress))
         self.keep(derived)
         return stages
-
-    def drift_history(self) -> dict[str, DriftCheck]:
-        """Each batch against the reference, by name, the oldest first."""
-        return {stage.batch: stage.drift for stage in self.life()}
-
-    def learning_curve(self, batch: str | None = None, points: int = 25) -> list[tuple[int, float]]:
-        """(labels spent, expected accuracy), from none to all of the present answers, in the order they came."""
-        return [(point.answers, point.expected_accuracy or 0.0) for point in self.learning(batch, points)]
-
-    def guess(self, id: str, batch: str | None = None) -> dict[str, float]:
-        """The model's probability of each class for one row, the likeliest first."""
-        return self.sample(id, batch).probabilities
 
     def recalibration(self, batch: str | None = None) -> Recalibration:
         """A batch's ``Recalibration`` with its answers told, or the reference's while there is no batch.

@@ -40,6 +40,8 @@ def explain(
 
 
 def _show_issued(issued: Issued) -> None:
+    from driftnose.project import time_text
+
     typer.echo()
     show(issued.heading, bold=True)
     show(f"At that time: {issued.grounds}")
@@ -47,19 +49,20 @@ def _show_issued(issued: Issued) -> None:
         show(finding, "  - ")
     if answers := issued.answers[-SHOWN_ANSWERS:]:
         some = f"last {len(answers)} of {len(issued.answers):,} " * (len(answers) < len(issued.answers))
-        lines = ([a.id, a.answer, a.time, a.by, "audit" if a.audit else "teaching"] for a in answers)
+        lines = ([a.id, a.answer, time_text(a.time), a.by, "audit" if a.audit else "teaching"] for a in answers)
         show_table(["id", "answer", "time", "by", "for"], lines, title=f"\nThe batch's {some}answers then:")
     if issued.alike:
         _show_alike(issued.alike, "\n" * (not answers) + "The labelled samples most like it then:")
 
 
 def _show_events(events: Sequence[Event], analytes: Sequence[str]) -> None:
-    from driftnose.project import Answer
+    from driftnose.project import Answer, time_text
 
     lines = []
     for event in events:
         answer, details = Answer(event.label, event.amounts), "; ".join(map(": ".join, event.details.items()))
-        lines.append([event.time, event.action, answer.text(analytes) * answer.given, event.by, event.source, details])
+        said = answer.text(analytes) * answer.given
+        lines.append([time_text(event.time), event.action, said, event.by, event.source, details])
     show_table(["time", "event", "answer", "by", "from", "details"], lines, title="\nIts own history:")
 
 

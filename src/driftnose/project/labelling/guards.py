@@ -3,10 +3,9 @@
 from collections.abc import Callable, Collection, Mapping
 
 from driftnose.errors import InputError, Remedy
-from driftnose.messages import listing
 from driftnose.project.labelling.matching import IdIndex, loose_id
 from driftnose.project.labelling.samples import index_samples
-from driftnose.project.results.messages import batch_name
+from driftnose.project.results.messages import batch_name, time_text
 from driftnose.project.storage import provenance
 from driftnose.project.storage.ledger import CHANGES, Action, Answer
 from driftnose.project.storage.records import Batch, Rows
@@ -84,10 +83,10 @@ def check_unchanged(store: Store, batch: Batch, seen: int | None, wished: Mappin
     for event in reversed({event.id: event for event in events if event.action in CHANGES}.values()):
         now = Answer(event.label, event.amounts, event.action == Action.SKIPPED)
         if wished is None or wished.get(event.id or "", now).over(now) != now:
-            origin = listing(filter(None, [event.by, event.source]))
+            origin = ", ".join(filter(None, [event.by, event.source, time_text(event.time)]))
             raise ConflictError(
                 f"{event.id} has become {now.text(store.settings().amounts)} since you last looked "
-                f"({f'from {origin}, ' * bool(origin)}at {event.time}). Nothing was changed: look again first."
+                f"({origin}). Nothing was changed: look again first."
             )
 
 

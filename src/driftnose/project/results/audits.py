@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from driftnose.messages import count, percent
-from driftnose.project.results.messages import Result, Step, amount_text, batch_name, of_analyte
+from driftnose.project.results.messages import Result, Step, accuracy_text, amount_text, batch_name, is_wide, of_analyte
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,12 @@ class AuditScore:
         return replace(cls(**fields), errors=tuple(AuditedError(**error) for error in fields["errors"]))
 
     @property
+    def range_text(self) -> str:
+        """The interval as people are shown it. Even a narrow one is a range, since its lower end is what is proved."""
+        interval = self.low, self.high
+        return accuracy_text(self.low, interval) if is_wide(interval) else " to ".join(map(percent, interval))
+
+    @property
     def text(self) -> str:
         """The score, in a sentence or more."""
         found = [
@@ -61,7 +67,7 @@ class AuditScore:
         ]
         accuracy = (
             f"{self.correct:,} of {count(self.total, 'random sample')} predicted correctly. With 95% confidence, "
-            f"accuracy is between {percent(self.low)} and {percent(self.high)}."
+            f"accuracy is {self.range_text}."
         )
         return " ".join([accuracy] * bool(self.total) + found)
 

@@ -104,6 +104,17 @@ def accuracy_text(expected: float | None, interval: tuple[float, float] | None) 
     return " to ".join(percent(math.floor(bound * 100 + 1e-9) / 100) for bound in interval)
 
 
+def time_text(time: str) -> str:
+    """A time of the history, for people.
+
+    Examples
+    --------
+    >>> time_text("2025-03-01T08:30:12+00:00")
+    '2025-03-01 08:30:12 UTC'
+    """
+    return time.replace("T", " ").replace("+00:00", " UTC")
+
+
 def is_wide(interval: tuple[float, float]) -> bool:
     """Whether one figure would claim more than is known."""
     return interval[1] - interval[0] > WIDE

@@ -5,7 +5,7 @@ from typing import Any
 
 from driftnose.drift import DriftCheck
 from driftnose.messages import count, percent
-from driftnose.project.results.messages import Result, amount_text, batch_name, of_analyte
+from driftnose.project.results.messages import Result, amount_text, batch_name, of_analyte, time_text
 from driftnose.project.storage.issued import Issue
 from driftnose.project.storage.ledger import Answer
 from driftnose.project.storage.records import Event
@@ -94,7 +94,7 @@ class Issued:
         issue = self.issue
         batch = batch_name(issue.batch)
         return (
-            f"Issue {issue.number}, {issue.time}, for {issue.source or batch}: {self.text}. "
+            f"Issue {issue.number}, {time_text(issue.time)}, for {issue.source or batch}: {self.text}. "
             f"From model {issue.model} of {batch}, with driftnose {issue.version}."
         )
 
@@ -120,10 +120,8 @@ class Explanation(Result):
     def verdict(self) -> str:
         if not self.issued:
             return f"No result has been issued for {self.id}."
-        last = self.issued[-1]
-        return (
-            f"{self.id} is in {count(len(self.issued), 'issue')}. The latest, of {last.issue.time}, gave {last.text}."
-        )
+        last, issues = self.issued[-1], count(len(self.issued), "issue")
+        return f"{self.id} is in {issues}. The latest, of {time_text(last.issue.time)}, gave {last.text}."
 
     @property
     def findings(self) -> list[str]:

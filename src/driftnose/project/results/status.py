@@ -126,7 +126,9 @@ class Status(Result):
 
     @property
     def accuracy_text(self) -> str:
-        """The expected accuracy as people are shown it."""
+        """The expected accuracy as people are shown it. An audit that overrules it gives its own range."""
+        if self.overruled and self.audit and self.audit.total:
+            return self.audit.range_text
         return accuracy_text(self.expected_accuracy, self.accuracy_interval)
 
     @property
@@ -158,6 +160,8 @@ class Status(Result):
             StopReason.NO_GAIN_LEFT: f", {'but' if self.shortfall else 'and'} more {noun}s would not help",
             StopReason.NO_ROWS_LEFT: ", and no sample is left to label",
         }
+        if self.amounts and all(amount.target_error is None for amount in self.amounts):
+            endings[None] = ". Amounts have no target, so answers are wanted for as long as they lower the error"
         return f"With {spent}, {figures}{endings.get(self.stop_reason, '')}."
 
     @property

@@ -74,7 +74,10 @@ class Answer(NamedTuple):
         >>> Answer("air", ("<0.5", "")).text(["CO", "NO2"]), SKIP.text(), WITHDRAW.text()
         ('air, CO <0.5', 'skipped', 'unlabelled')
         """
-        amounts = (f"{name} {amount}" for name, amount in zip(analytes, self.amounts, strict=False) if amount)
+        pairs = (pair for pair in zip(analytes, self.amounts, strict=False) if pair[1])
+        amounts = (
+            f"{amount} {name}" if name.lower() in ("ppm", "ppb") else f"{name} {amount}" for name, amount in pairs
+        )
         return ", ".join(filter(None, [self.label, *amounts])) or ("skipped" if self.skipped else "unlabelled")
 
 
