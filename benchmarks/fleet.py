@@ -88,9 +88,9 @@ def costs(devices, rows, workers):
         steps = {
             "add": lambda: fleet.add(folder / "field.csv"),
             "status": fleet.status,
-            "ask": lambda: fleet.ask(8 * devices),
+            "ask": lambda: fleet.ask(8 * devices, output=folder / "todo.csv"),
             "tell": lambda: fleet.tell(folder / "lab.csv", only_open=True),
-            "export": lambda: fleet.export(folder / "models"),
+            "predict": lambda: fleet.predict(output=folder / "labels.csv"),
         }
         for step, run in steps.items():
             start = time.perf_counter()

@@ -9,6 +9,7 @@ import typer
 from driftnose.cli.options import opened
 from driftnose.cli.text import printable
 from driftnose.drift import DriftCheck
+from driftnose.errors import InputError
 from driftnose.readers import ReadingOptions
 from driftnose.streaming import Stream, arrivals
 from driftnose.writing.lines import csv_lines, json_lines
@@ -18,6 +19,8 @@ def stream(
     path: Path, batch: str | None, *, as_json: bool, smooth: int, id: str | None, options: ReadingOptions
 ) -> bool:
     """Predict until the input ends or the output is closed. Returns whether the model needs attention."""
+    if sys.stdin is None:
+        raise InputError("Standard input is closed. Pipe the readings into the command.")
     with opened(path, "Loading the model") as project:
         model = project.model(batch)
     lines_in, attention, header = Stream(model, smooth=smooth, id=id, options=options), not model.enough, True

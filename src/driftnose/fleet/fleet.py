@@ -7,33 +7,29 @@ from typing import Any, Self
 
 from driftnose.checks import check_count
 from driftnose.errors import InputError, Remedy
-from driftnose.fleet import asking
+from driftnose.fleet import asking, worksheet
 from driftnose.fleet.budget import share_equally
-from driftnose.fleet.device_tables import DEVICE, DEVICE_KEY, Split, joined
+from driftnose.fleet.device_tables import DEVICE, Split, joined
 from driftnose.fleet.folder import FACTORY, Folder
 from driftnose.fleet.names import folded
+from driftnose.fleet.predicting import predict
 from driftnose.fleet.results import FleetAdded, FleetQuestions, FleetResult, FleetTold
-from driftnose.fleet.running import Runner, Step
+from driftnose.fleet.running import Runner
 from driftnose.fleet.status import FleetStatus, appraise
 from driftnose.messages import count, listing
 from driftnose.project import (
     AuditEnded,
     Predictions,
     Project,
-    Questions,
     Removed,
     Settings,
     Standards,
     standards_columns,
-    worksheet_columns,
 )
 from driftnose.project.analysis.history import Progress
 from driftnose.project.intake.measurements import Source
-from driftnose.project.labelling.worksheet import read_sheet, wanted_columns
-from driftnose.project.spelling import nearest
 from driftnose.readers import read_table
 from driftnose.writing.files import StrPath
-from driftnose.writing.receipts import release
 from driftnose.writing.sheets import write_sheet
 
 
@@ -193,7 +189,7 @@ class Fleet:
                 raise InputError(f"{listed.name} names no device of the fleet.")
             allowed = {**runner.each(names, lambda name, project: project.listed(parts[name], batch))}
         chosen = asking.choose(runner, allowed, n, batch)
-        return self._asked(runner, chosen, lambda name, project: project.pose(chosen[name], batch), output, force)
+        return worksheet.ask(runner, chosen, lambda name, project: project.pose(chosen[name], batch), output, force)
 
     def ask_audit(
         self, n: int | None = None, batch: str | None = None, *, output: StrPath | None = None, force: bool = False
@@ -202,7 +198,9 @@ class Fleet:
         runner = self._begin()
         names = runner.measured(batch)
         shares = share_equally(names, 60 * len(names) if n is None else check_count(n, "The number of samples"))
-        return self._asked(runner, shares, lambda name, project: project.ask_audit(shares[name], batch), output, force)
+        return worksheet.ask(
+            runner, shares, lambda name, project: project.ask_audit(shares[name], batch), output, force
+        )
 
     def end_audit(self, batch: str | None = None, *, cancel: bool = False, **who: Any) -> FleetResult[AuditEnded]:
         """Close the audit of each device that has one, or ``cancel`` it. ``by`` and ``source`` are a project's."""
@@ -237,27 +235,7 @@ class Fleet:
         **options: Any,
     ) -> FleetTold:
         """Take a worksheet, or any table of devices, ids and answers, as ``Project.tell_sheet`` does."""
-        runner, classes = self._begin(), _all(new_classes)
-        settings, known = runner.folder.settings, runner.folder.paths
-        table = read_table(sheet, wanted=wanted_columns(settings))
-        split, answered = Split(table, runner.folder.device_column(table, device), known), []
-        for name, part in split.parts.items():
-            read = read_sheet(part, settings)
-            if not any(any(read.cells[column]) for column in (read.label, *read.amounts) if column):
-                continue
-            if name in known:
-                answered.append(name)
-            else:
-                why = f"there is no such device.{nearest(name, known)}" if name else "the device is missing."
-                runner.errors[name] = InputError(f"{part.place}: {why}")
-        # Lines without an answer may hold remarks, which only a device's project can tell from its own notes.
-        names = [name for name in split.parts if name in known] if table.find(DEVICE_KEY) else answered
-        told = runner.each(
-            names, lambda name, project: project.tell_sheet(split.parts[name], batch, new_classes=classes, **options)
-        )
-        if table.path and not split.rows.remarks and sum(t.complete for t in told.values()) == len(split.parts):
-            release(table.path)
-        return FleetTold({name: told[name] for name in answered if name in told}, runner.errors, tuple(split.remarks))
+        return worksheet.tell(self._begin(), sheet, batch, device, new_classes=_all(new_classes), **options)
 
     def withdraw(self, ids: Mapping[str, str | Iterable[str]], batch: str | None = None, **who: Any) -> FleetTold:
         """Take back answers or skips, given by device. ``by`` and ``source`` are a project's."""
@@ -285,29 +263,7 @@ class Fleet:
         **options: Any,
     ) -> FleetResult[Predictions]:
         """Each device's results for its batch, or for its rows of a ``later`` table. See ``Project.predict``."""
-        runner, parts, remarks = self._begin(), {}, []
-        names = runner.measured(batch) if later is None else runner.having(batch)
-        if later is not None:
-            split, id = runner.split(later, device, id)
-            parts, remarks, names = split.parts, split.remarks, [name for name in names if name in split.parts]
-            for name in parts.keys() - runner.folder.paths:
-                runner.errors[name] = InputError(f"{parts[name].place}: there is no such device.")
-
-        def step(name: str, project: Project) -> Predictions:
-            return project.predict(parts.get(name), batch, id=id, **options)
-
-        def write(results: dict[str, Predictions]) -> None:
-            if output:
-                write_sheet(output, joined({name: result.table for name, result in results.items()}), force=force)
-
-        if options.get("record"):
-            results = runner.each_written(names, step, write)
-        else:
-            write(results := runner.each(names, step))
-        lines = count(sum(len(result.table) for result in results.values()), "result")
-        return FleetResult(
-            results, runner.errors, tuple(remarks), summary=f"{lines} from {count(len(results), 'device')}."
-        )
+        return predict(self._begin(), later, batch, device, id, output, force, **options)
 
     def export(
         self, output: StrPath, batch: str | None = None, *, format: str = "onnx", force: bool = False
@@ -319,22 +275,7 @@ class Fleet:
 
     def write_worksheet(self, questions: FleetQuestions, path: StrPath, *, force: bool = False) -> None:
         """Write questions as one CSV, TSV or xlsx file to fill in. Devices may share ids, so each line has keys."""
-        sheets = {name: worksheet_columns(asked.questions) for name, asked in questions.devices.items()}
-        paths = self.devices
-        classes = "".join(label for name in sheets for label in Project(paths[name]).classes)
-        write_sheet(
-            path, joined(sheets or {"": worksheet_columns([])}, keyed=True), force=force, bom=not classes.isascii()
-        )
-
-    def _asked(
-        self, runner: Runner, names: Iterable[str], step: Step[Questions], output: StrPath | None, force: bool
-    ) -> FleetQuestions:
-        if not output:
-            return FleetQuestions.of(runner.each(names, step), runner.errors)
-        asked = runner.each_written(
-            names, step, lambda asked: self.write_worksheet(FleetQuestions.of(asked, {}), output, force=force)
-        )
-        return FleetQuestions.of(asked, runner.errors)
+        worksheet.write(Folder(self.folder), questions, path, force)
 
     def _begin(self) -> Runner:
         return Runner(Folder(self.folder), self.workers, self.scheduler, self.progress)

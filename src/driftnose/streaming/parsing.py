@@ -46,8 +46,10 @@ class Parser:
 
     def finish(self) -> None:
         """Refuse a stream that has ended without the columns that the model needs."""
-        if not self._layout and (self._refusal or self._preamble):
-            raise self._refusal or self._no_header()
+        if self._json and not self._layout and self._refusal:
+            raise self._refusal
+        if self._preamble and not self._layout:
+            raise self._no_header()
 
     def _look_for_header(self, line: str) -> Iterator[Readings]:
         names = self._split(line)[1]
