@@ -8,6 +8,7 @@ from typer.testing import CliRunner
 
 from driftnose.cli.app import app
 from driftnose.errors import InputError
+from driftnose.fleet import Fleet
 from driftnose.project import Project
 
 
@@ -65,17 +66,42 @@ def test_a_mistake_that_concerns_all_devices_is_one_refusal(fleet, field, line, 
         run(line)
 
 
-def test_each_exported_model_labels_like_its_device(fleet, field):
+@pytest.fixture
+def shipped(tmp_path, monkeypatch):
+    """Two labelled devices whose gases lie far apart, which makes exports quick."""
+
+    def measured(device, gain):
+        gas = np.arange(40) % 2
+        X = gain * np.array([[9, 1, 4], [1, 9, 4]])[gas] + np.random.default_rng(gain).normal(0, 0.1, (40, 3))
+        return {
+            "device": [device] * 40,
+            "gas": np.array(["air", "tea"])[gas],
+            "s1": X[:, 0],
+            "s2": X[:, 1],
+            "s3": X[:, 2],
+        }
+
+    monkeypatch.chdir(tmp_path)
+    fleet = Fleet(Fleet.create("fleet", measured("factory", 10), "gas").folder, workers=1)
+    fleet.add(pl.concat(map(pl.DataFrame, (measured("A", 9), measured("hall/2", 12)))), "march")
+    return fleet
+
+
+def test_each_exported_model_labels_like_its_device(shipped):
     runtime = pytest.importorskip("onnxruntime")
-    field(["A", "hall/2"])
-    fleet.add("march.csv")
-    fleet.ask(16)
-    fleet.tell("lab.csv", only_open=True)
     Path("fleet/other.db").write_bytes(b"damaged")
     assert "Error: other: " in run("export fleet -o models", 4).stderr
     assert sorted(path.name for path in Path("models").iterdir()) == ["A.onnx", "hall%2F2.onnx"]
     for stem in ("A", "hall%2F2"):
         project, model = Project(f"fleet/{stem}.db"), runtime.InferenceSession(f"models/{stem}.onnx")
-        X = project.rows().X
-        labels = model.run(None, {model.get_inputs()[0].name: X.astype(np.float32)})[0]
-        assert (labels == project.recalibration().predict(X)).mean() > 0.95
+        labels = model.run(None, {"readings": project.rows().X.astype(np.float32)})[0]
+        assert labels.tolist() == ["air", "tea"] * 20
+
+
+def test_headers_carry_their_devices_model_ids_and_an_edited_one_is_kept(shipped):
+    assert "bytes of flash" in run("export fleet -o models --format c").stdout
+    for stem, status in zip(("A", "hall%2F2"), shipped.status().devices.values(), strict=True):
+        assert status.model in Path(f"models/{stem}.h").read_text(encoding="utf-8")
+    Path("models/A.h").write_text("/* edited */", encoding="utf-8")
+    with pytest.raises(InputError, match=r"A\.h is not overwritten.*--force"):
+        run("export fleet -o models --format c")

@@ -42,6 +42,7 @@ def test_an_audit_that_fails_overrules_its_device(fleet, truth):
     fleet.ask(20)
     fleet.tell("lab.csv", only_open=True)
     taught = column(fleet, "answers")
+    fleet.predict(output="before.csv")
     assert "Drawn at random for an audit: 21." in run("ask fleet --audit -n 21 -o audit.csv")
     wrong = pl.col("gas").replace(dict(zip(gases := sorted({*truth["gas"]}), gases[1:] + gases[:1], strict=True)))
     truth.select("device", "sample", gas=pl.when(device="B").then(wrong).otherwise("gas")).write_csv("lab.csv")
@@ -49,7 +50,11 @@ def test_an_audit_that_fails_overrules_its_device(fleet, truth):
     assert "failed its audit" in said
     assert "driftnose fleet audit fleet --close" in said
     assert (column(fleet, "audit_total"), column(fleet, "overruled")[1]) == ([11, 10], True)
-    assert column(fleet, "audit_correct")[0] > 7 > column(fleet, "audit_correct")[1]
+    drawn = pl.read_csv("audit.csv")["device", "id"].join(
+        pl.read_csv("lab.csv").rename({"sample": "id"}), ["device", "id"]
+    )
+    right = drawn.join(pl.read_csv("before.csv"), ["device", "id"]).filter(pl.col("label") == pl.col("gas"))["device"]
+    assert column(fleet, "audit_correct") == [(right == device).sum() for device in "AB"]
     assert column(fleet, "answers") == taught
     assert "Closed the audit of 2 devices." in run("audit fleet --close")
     assert column(fleet, "answers") == [taught[0] + 11, taught[1] + 10]
@@ -188,13 +193,6 @@ def test_samples_amounts_and_ambient_conditions(tmp_path, monkeypatch):
     assert json.loads(run("predict fleet --by sample -o out.csv --json"))["failures"] == {}
     assert {"device", "sample", "replicates", "ppm_low"} <= {*pl.read_csv("out.csv").columns}
     assert len(pl.read_csv("out.csv")) == 60
-
-
-def test_headers_are_exported_with_their_devices_model_ids(fleet, truth):
-    fleet.tell("lab.csv")
-    assert "bytes of flash" in run("export fleet -o models --format c")
-    for device, model in zip("AB", column(fleet, "model"), strict=True):
-        assert model in Path(f"models/{device}.h").read_text(encoding="utf-8")
 
 
 def test_a_fleet_of_format_1_opens_whole_and_takes_its_old_worksheet(tmp_path, monkeypatch):

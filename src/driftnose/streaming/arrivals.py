@@ -3,7 +3,7 @@
 import codecs
 from collections.abc import Iterator
 from io import RawIOBase
-from queue import Queue
+from queue import Empty, Queue
 from threading import Thread
 from typing import BinaryIO
 
@@ -50,7 +50,10 @@ def _reads(source: BinaryIO | RawIOBase) -> Iterator[bytes]:
 
     Thread(target=read, daemon=True).start()
     while True:
-        reads = [queue.get(), *(queue.get() for _ in range(queue.qsize()))]
+        try:
+            reads = [queue.get(timeout=0.2), *(queue.get() for _ in range(queue.qsize()))]
+        except Empty:
+            continue  # a Ctrl-C that another thread caught would not end an endless wait
         if data := b"".join(part for part in reads if isinstance(part, bytes)):
             yield data
         if isinstance(reads[-1], OSError):
