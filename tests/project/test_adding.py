@@ -56,8 +56,9 @@ def test_of_a_log_that_has_grown_or_been_cut_only_the_new_rows_are_stored(lab, p
 
 def test_unreadable_rows_keep_their_place_among_the_new_ones(lab, project):
     june = pl.read_csv(lab.measure("june", 3))
-    june[1, -1] = None
-    project.add(pl.concat([pl.read_csv("march.csv"), june]), "june")
+    march = pl.read_csv("march.csv")
+    june[1, -1] = march[5, -1] = None
+    project.add(pl.concat([march, june]), "june")
     assert project.predict().table["id", "source"].rows() == [("Jx0", "model"), ("Jx1", "unreadable"), ("Jx2", "model")]
 
 
@@ -77,7 +78,11 @@ def test_the_labels_of_a_subset_go_to_the_rows_that_are_there(lab, project, save
 
 def test_the_reference_is_no_batch(lab, project):
     reference = pl.read_csv("reference.csv")
-    for rows in ("reference.csv", reference.drop("gas", "sample").reverse()[:20]):
+    for rows in (
+        "reference.csv",
+        reference.drop("gas", "sample").reverse()[:20],
+        reference.with_columns(pl.col(pl.Float64).round(4)),
+    ):
         with pytest.raises(InputError, match="is the reference"):
             project.add(rows)
     added = project.add(pl.concat([reference.drop("gas"), pl.read_csv(lab.measure("june", 5))]), "all")
@@ -89,6 +94,8 @@ def test_a_dead_instrument_gives_a_new_batch_each_day(lab, project):
         pl.read_csv(lab.measure(day, 5)).with_columns(pl.col(pl.Float64) * 0 + 1).write_csv(f"{day}.csv")
         assert project.add(f"{day}.csv").rows == 5
     assert not project.add("day.csv").new
+    for hour in ("noon", "dusk"):
+        assert project.add(pl.read_csv("day.csv").drop("sample").with_columns(site=pl.lit(hour)), hour).rows == 5
 
 
 @pytest.mark.parametrize(("width", "noise"), [(1, 30), (2, 0.3), (3, 1), (3, 8), (8, 0.5)])
@@ -153,6 +160,7 @@ def test_a_heavy_loss_is_the_headline(lab, project, run):
     assert text.startswith("57 of the 60 rows of broken.csv are unreadable")
     assert "drift" not in text.replace("driftnose", "")
     assert project.add("june.csv", into="broken").rows == 57
+    assert sorted(project.predict().table["id"]) == sorted(lab.truth["june"])
 
 
 def test_labels_under_another_heading_are_pointed_out(lab, project, run):

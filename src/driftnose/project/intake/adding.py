@@ -7,7 +7,7 @@ from itertools import count as counter
 import numpy as np
 import polars as pl
 
-from driftnose.arrays import Ints
+from driftnose.arrays import Bools, Ints
 from driftnose.errors import InputError, Remedy
 from driftnose.messages import count, listing
 from driftnose.project.intake.pairing import ABSENT
@@ -23,7 +23,7 @@ from driftnose.project.storage.ledger import Action, Answer, Entry
 from driftnose.project.storage.records import Batch, Rows
 from driftnose.project.storage.store import REFERENCE, Store
 
-SMALL = 50_000  # rows of a batch that is quick to search for a labelled subset with fewer digits
+SMALL = 50_000  # rows of a batch that is quick to search, by id, for rows that come again with fewer digits
 
 
 def add(
@@ -38,8 +38,10 @@ def add(
     with session.write() as store:
         batches, answers = store.batches(), _answers(intake, Vocabulary(store.classes(), new_classes))
         target = None if into is None else store.batch(into)
-        suspects = [target] if target else [b for b in batches[1:][-1:] if answers and b.rows <= SMALL]
-        places = find_repeats(store, intake, [batch.number for batch in suspects])
+        suspects = [
+            batch.number for batch in (batches[0], target or batches[-1]) if batch == target or batch.rows <= SMALL
+        ]
+        places = find_repeats(store, intake, suspects)
         if (places.batches == REFERENCE).all():
             raise InputError(
                 f"{intake.source} is the reference, or a part of it: the project was started from these very rows, so "
@@ -52,7 +54,7 @@ def add(
             intake = intake.remarking(f"Already in the project, and not stored again: {where}.")
         remarks, stored_in = intake.remarks, None
         if new.any():
-            fresh = intake.without(~new)
+            fresh = _fresh(intake, new)
             if target:
                 fresh = _distinct(fresh, session.rows(store, target.number), continued=target in held)
             stored_in = target.number if target else store.new_batch(_free_name(store, name, intake.stem))
@@ -76,6 +78,16 @@ def add(
             known=sum(held.values()),
             hints=intake.hints,
         )
+
+
+def _fresh(intake: Intake, new: Bools) -> Intake:
+    """The new rows. Unreadable ones above the last known row belong to the part of a log that came before."""
+    if new.all():
+        return intake
+    last, gaps = np.flatnonzero(~new)[-1], intake.rows.unreadable
+    old = sum(row.position - before <= last for before, row in enumerate(gaps))
+    unreadable = tuple(row._replace(position=row.position - old) for row in gaps[old:])
+    return replace(intake, rows=replace(intake.rows, unreadable=unreadable)).without(~new)
 
 
 def _counts(batches: list[Batch], numbers: Ints) -> dict[Batch, int]:
@@ -164,12 +176,14 @@ def _distinct(intake: Intake, batch: Rows, *, continued: bool) -> Intake:
     def clash(names: pl.Series, taken: pl.Series) -> bool:
         return bool(names.is_in(taken.implode()).any())
 
+    unreadable_ids = [row.id for row in batch.unreadable if intake.numbered and not continued]
+    ids = pl.concat([batch.ids, pl.Series(unreadable_ids, dtype=pl.String)])
     grouped = rows.groups is not None and batch.groups is not None
     shared = grouped and (continued or not (intake.numbered or clash(rows.ids, batch.ids)))
     prefix = next(
         prefix
         for prefix in ("" if not n else f"{intake.stem}/" if n == 1 else f"{intake.stem}_{n}/" for n in counter())
-        if not clash(prefix + rows.ids, batch.ids) and (shared or not clash(prefix + rows.names, batch.names))
+        if not clash(prefix + rows.ids, ids) and (shared or not clash(prefix + rows.names, batch.names))
     )
     if shared and (joined := rows.names.filter(rows.names.is_in(batch.names.implode())).unique().sort().to_list()):
         intake = intake.remarking(f"It has further rows of samples that the batch has: {listing(joined)}.")

@@ -12,7 +12,7 @@ from driftnose.errors import InputError
 from driftnose.messages import listing
 from driftnose.project.intake.hints import unused_columns
 from driftnose.project.intake.rows import Intake, Layout, take_rows
-from driftnose.project.labelling.amounts import same_unit
+from driftnose.project.labelling.amounts import same_unit, unit_of
 from driftnose.project.labelling.predicted import predicted_columns
 from driftnose.project.storage.records import Settings
 from driftnose.readers import ReadingOptions, Table, name_key, read_table
@@ -27,9 +27,7 @@ def as_table(source: Source, *, folder_labels: bool = False) -> Table:
     return read_table(source, folder_labels=folder_labels)
 
 
-def read_measurements(
-    source: Source, settings: Settings, options: ReadingOptions | None = None, **more: Any
-) -> Table:
+def read_measurements(source: Source, settings: Settings, options: ReadingOptions | None = None, **more: Any) -> Table:
     """Open later measurements, with the arguments of ``read_table``.
 
     What was measured in another way than the reference is converted where that is exact, and otherwise refused.
@@ -62,7 +60,9 @@ def take_batch(
     label = None if label in (*features, id) else label
     amounts = {name: (table.find(name), unit) for name, unit in zip(settings.amounts, settings.units, strict=True)}
     answers, predicted = {label, *(column for column, _ in amounts.values())}, predicted_columns(table, settings)
-    notes = [column for column in table.columns if column not in {*features, id, group, *answers, *predicted, ACQUISITION}]
+    notes = [
+        column for column in table.columns if column not in {*features, id, group, *answers, *predicted, ACQUISITION}
+    ]
     layout = Layout(features, id, None, notes, group, settings.group_from)
     if labels:
         amounts = {name: (None if column in predicted else column, unit) for name, (column, unit) in amounts.items()}
@@ -82,6 +82,9 @@ def take_batch(
         remarks.append(f"{table.name} has no column {settings.group!r}, so each row counts as a sample.")
     if extra := _unknown(notes, settings):
         remarks.append(f"Not in the reference, so taken as notes: {listing(extra)}.")
+    absent = [name for name, (column, _) in layout.amounts.items() if not column and name not in predicted]
+    if absent and (others := [note for note in extra if unit_of(note)]):
+        remarks.append(f"To count the amounts in {others[0]!r} as answers, head them {absent[0]!r} and add it again.")
     hints = unused_columns(table, intake.rows, extra, classes if labels and not predicted else ()) if distinct else ()
     return replace(intake.remarking(*remarks), hints=hints)
 
@@ -107,6 +110,4 @@ def _unknown(columns: Sequence[str], settings: Settings) -> list[str]:
 def _check_units(table: Table, layout: Layout) -> None:
     for column, unit in layout.amounts.values():
         if column and unit and not same_unit(stated := table.units.get(column, unit), unit):
-            raise InputError(
-                f"{table.name} has {column!r} in {stated}, and the reference in {unit}. Give it in the reference's unit."
-            )
+            raise InputError(f"{table.name} has {column!r} in {stated}, and the reference in {unit}. Convert it first.")

@@ -59,7 +59,10 @@ def replace_reference(store: Store, settings: Settings, intake: Intake) -> None:
     old = store.settings()
     if batches := store.batches()[1:]:
         differences = settings.acquisition.differences(old.acquisition)
-        if (settings.features, settings.acquisition.units) != (old.features, old.acquisition.units):
+        units = settings.acquisition.units
+        if settings.features != old.features or any(
+            units.get(n, unit) != unit for n, unit in old.acquisition.units.items()
+        ):
             differences.append("it has other features, or has them in another order or unit")
         if (bool(settings.label), settings.amounts, settings.units) != (bool(old.label), old.amounts, old.units):
             differences.append("it has other kinds of answers")
@@ -69,6 +72,8 @@ def replace_reference(store: Store, settings: Settings, intake: Intake) -> None:
                 f"{'; '.join(differences) or 'its features are defined in another way'}. "
                 "Remove the batches first, or start a new project."
             )
+    if not store.batches(removed=True)[1:]:
+        store.forget_classes()
     store.remove_input(REFERENCE, store.inputs(REFERENCE)[-1], {})
     store.write_settings(settings)
     store.add_rows(REFERENCE, intake.rows, intake.source, intake.sha256, intake.remarks)
@@ -158,7 +163,9 @@ def _target_errors(
         return (None,) * len(analytes)
     if not analytes:
         raise InputError("A target error is for amounts, and there are none.", Remedy("amounts", "Name their column"))
-    named = {table.find(name) or name: error for name, error in target.items()} if isinstance(target, Mapping) else target
+    named = (
+        {table.find(name) or name: error for name, error in target.items()} if isinstance(target, Mapping) else target
+    )
     return tuple(None if np.isnan(error) else error for error in Analytes(analytes, False).targets(named).tolist())
 
 
@@ -194,7 +201,9 @@ def _shared_by_samples(intake: Intake, labels: pl.Series, column: str | None) ->
     shared = pl.DataFrame({"label": labels, "group": groups}).select(first).to_series()
     if (differing := (labels != "") & (labels != shared)).any():
         row = differing.arg_true()[0]
-        remedies = [Remedy("notes", "If that column does not name samples, make it a note", (column,))] if column else []
+        remedies = (
+            [Remedy("notes", "If that column does not name samples, make it a note", (column,))] if column else []
+        )
         raise InputError(
             f"{intake.place(row)}: the sample {groups[row]!r} is {labels[row]!r} here, but {shared[row]!r} further up. "
             "All rows of a sample share one label.",

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from driftnose.arrays import Floats, Ints
-from driftnose.project.intake.pairing import ABSENT, pair_rows
+from driftnose.project.intake.pairing import ABSENT, RUN, pair_rows
 from driftnose.project.intake.rows import Intake
 from driftnose.project.storage import blocks
 from driftnose.project.storage.marks import ROUNDING, Marks, read_marks, write_marks
@@ -43,18 +43,24 @@ def find_repeats(store: Store, intake: Intake, suspects: Collection[int]) -> Rep
         if (marks := read_marks(store.db, input.number, input.rows)) is None:
             write_marks(store.db, input.number, marks := Marks.of(_readings(store, input, rows)))
         if (share := _shared(store, input, marks, rows)) or input.batch in suspects:
-            ranked.append((input.sha256 == intake.sha256, input.batch in suspects, share, input))
+            ranked.append((input.sha256 == intake.sha256, input.batch in suspects, share, input, _varied(marks)))
     found, fruitless = Repeats(np.full(len(rows.X), ABSENT), np.full(len(rows.X), ABSENT)), 0
-    for _, suspect, share, input in sorted(ranked, reverse=True):
+    for same_file, suspect, share, input, varied in sorted(ranked, reverse=True):
         if fruitless >= FRUITLESS or (found.batches != ABSENT).all():
             break
         ids = blocks.read_texts(store.db, input.number, ["id"])["id"]
+        if intake.numbered and not same_file and not (varied and _varied(rows.marks)):
+            ids = ids.clear()  # every file has a row 1, so a few equal rows prove nothing by their numbers
         if share or ids.is_in(rows.ids.implode()).any():
             positions = pair_rows(rows.X, rows.ids, _readings(store, input, rows), ids, by_id_alone=not share)
             new = (positions != ABSENT) & (found.batches == ABSENT)
             found.batches[new], found.positions[new] = input.batch, input.start + positions[new]
             fruitless += not (suspect or new.any())
     return found
+
+
+def _varied(marks: Marks) -> bool:
+    return np.count_nonzero(np.diff(marks.values)) >= RUN
 
 
 def _readings(store: Store, input: _Input, like: Rows) -> Floats:

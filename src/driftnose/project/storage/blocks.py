@@ -90,10 +90,21 @@ def read_rows(db: sqlite3.Connection, batch: int, width: int) -> Rows:
     def named(prefix: str) -> pl.DataFrame:
         return pl.DataFrame({c.name.removeprefix(prefix): c for c in texts if c.name.startswith(prefix)})
 
+    gaps = _still_missing(unreadable, texts["id"]) if unreadable and numbers[1:] else tuple(unreadable)
     groups = texts.select(pl.coalesce("group", "id")).to_series() if "group" in texts else None
     amounts = named(AMOUNT).to_numpy(order="c") if named(AMOUNT).width else None
     notes, amount_texts = named(NOTE).fill_null(""), tuple(named(AMOUNT_TEXT))
-    return Rows(X, texts["id"], texts["label"], notes, tuple(unreadable), groups, amounts, amount_texts)
+    return Rows(X, texts["id"], texts["label"], notes, gaps, groups, amounts, amount_texts)
+
+
+def _still_missing(unreadable: list[Unreadable], ids: pl.Series) -> tuple[Unreadable, ...]:
+    """Each unreadable row once, and none that a mended file has brought since."""
+    seen, kept = set(ids.filter(ids.is_in([row.id for row in unreadable]))), list[Unreadable]()
+    for before, row in enumerate(unreadable):
+        if not row.id or row.id not in seen:
+            seen.add(row.id)
+            kept.append(row._replace(position=row.position - before + len(kept)))
+    return tuple(kept)
 
 
 def read_texts(db: sqlite3.Connection, input: int, columns: list[str] | None = None) -> pl.DataFrame:

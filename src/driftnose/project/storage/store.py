@@ -96,6 +96,10 @@ class Store:
         """Every class that the project has ever known: the reference's sorted, and then in the order they came."""
         return [label for (label,) in self.db.execute("SELECT label FROM classes ORDER BY number")]
 
+    def forget_classes(self) -> None:
+        """Start the order of the classes anew, as for a reference that is replaced before any batch."""
+        self.db.execute("DELETE FROM classes")
+
     def rows(self, batch: int) -> Rows:
         """A batch's readings, ids and notes."""
         return blocks.read_rows(self.db, batch, len(self.settings().features))
