@@ -224,7 +224,9 @@ def test_results_are_searched_filtered_and_sorted_and_the_unfamiliar_stand_out(p
     page.click("List them")
     assert listed() == table.filter("unfamiliar")["id"].to_list()[:50]
     page.click(first := listed()[0])
-    expect(page.locator("main")).to_contain_text("unfamiliar")
+    expect(page.locator("main .warn")).to_contain_text("unfamiliar")
+    page.click("Give its answer")
+    expect(page.locator("#question .tag.warn")).to_have_text("unfamiliar")
     page.click("Results")
     page.click("Next")
     assert listed() == table["id"][50:100].to_list()
@@ -280,3 +282,14 @@ def test_labels_that_were_not_used_are_one_button_away(page, demo, visit, tmp_pa
     assert answers(demo) == {}
     page.click("Column of labels: found")
     assert answers(demo) == {id: demo.laboratory[id] for id in june["sample"]}
+
+
+def test_the_accuracy_reads_the_same_in_every_view(page, demo, visit):
+    demo.project.tell({question.id: demo.laboratory[question.id] for question in demo.project.ask(3).questions})
+    text = demo.project.status().accuracy_text
+    visit(demo)
+    expect(page.locator(".figures")).to_contain_text(text)
+    expect(page.get_by_role("img", name=f"Expected accuracy is {text}")).to_be_visible()
+    for view, place in [("Label", "#accuracy"), ("Results", "main .notice"), ("Instrument", "#life")]:
+        page.click(view)
+        expect(page.locator(place).first).to_contain_text(text)
