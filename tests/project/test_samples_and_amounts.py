@@ -212,3 +212,18 @@ def test_an_amount_is_that_of_the_substance_which_the_laboratory_found(both):
     after = both.predict().table.row(question.row, named=True)
     assert (after["model"], after["source"]) == (before["model"], "answer")
     assert after["ppm"] != pytest.approx(before["ppm"], rel=0.01)
+
+
+def test_several_analytes_go_by_their_names_and_an_answer_may_give_only_some(lab, run):
+    table = frame(OLD, "r").drop("gas").rename({"ppm": "CO (mg/m³)"})
+    table.with_columns(no2_ppb=500 - pl.col("CO (mg/m³)")).write_csv("reference.csv")
+    project = Project.create("nose.db", "reference.csv", id="id", group="lot", amounts=["CO (mg/m³)", "no2_ppb"])
+    project.add(MARCH.drop("gas", "ppm"), "march")
+    run("tell nose.db --id m0 --amount CO=<0,5")
+    assert "Say which of" in run("tell nose.db --id m0 --amount 3", status=1).text
+    project.tell({}, amounts={"m0": {"NO2": "12 ppb", "CO": float("nan")}})
+    assert project.ledger().known == {0: Answer(None, ("<0.5", "12"))}
+    assert "the expected error of no2 is" in run("target nose.db --error NO2=4").text
+    assert project.settings.target_error == (None, 4)
+    levels = np.array([list(standard.amounts.values()) for standard in project.standards(5).standards])
+    assert abs(np.corrcoef(levels.argsort(axis=0).argsort(axis=0).T)[0, 1]) < 0.6

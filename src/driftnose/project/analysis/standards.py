@@ -14,6 +14,7 @@ from driftnose.project.storage.records import Settings
 from driftnose.recalibration import Recalibration
 
 PER_CLASS, WITHOUT_CLASSES = 3, 6
+GOLDEN = 0.618  # its multiples spread evenly, and never in step with each other
 LEVELS = 5  # more measurements than this repeat a level, which spares the lab a mixture
 
 
@@ -44,7 +45,8 @@ def _levels(label: str | None, times: int, amounts: Floats, settings: Settings) 
         levels, words = {}, []
         for column, (analyte, unit) in enumerate(zip(settings.amounts, settings.units, strict=True)):
             if len(known := amounts[~np.isnan(amounts[:, column]), column]):
-                share = shares[(step + column * max(len(shares) // 3, 1)) % len(shares)]
+                order = np.argsort(np.arange(1, len(shares) + 1) * column * GOLDEN % 1, kind="stable")
+                share = shares[order[step % len(shares)]]
                 levels[analyte] = float(f"{np.quantile(known, share, method='nearest'):.2g}")
                 words.append(amount_text(levels[analyte], unit) + of_analyte(analyte, unit))
         yield Standard(label, levels, " at ".join(filter(None, [label, " with ".join(words)])))

@@ -13,6 +13,7 @@ from driftnose.checks import MAX_MAGNITUDE
 from driftnose.errors import InputError
 from driftnose.messages import listing
 from driftnose.project.labelling.matching import BLANKS
+from driftnose.project.results.messages import short_name
 from driftnose.project.spelling import label_key
 from driftnose.project.storage.ledger import Answer
 from driftnose.project.storage.records import Settings
@@ -101,23 +102,26 @@ def amount_matrix(answers: Mapping[int, Answer], analytes: int) -> Floats:
     return amount_values(texts).reshape(len(answers), analytes)
 
 
-def analyte_column(name: str, analytes: Sequence[str]) -> int:
-    """The position of an analyte, whatever the case or spacing of its name."""
-    keys = [name_key(analyte) for analyte in analytes]
-    if name_key(name) not in keys:
-        raise InputError(f"There is no amount {name!r}. The project has {listing(analytes)}.")
-    return keys.index(name_key(name))
+def by_analyte(given: Any, settings: Settings) -> dict[int, Any]:
+    """Values by their analytes' positions: from a mapping by name, or from one value where there is one analyte.
 
-
-def by_analyte(given: Any, analytes: Sequence[str]) -> dict[int, Any]:
-    """Values by their analytes' positions: from a mapping by name, or from one value where there is one analyte."""
+    A name may leave out the unit, unless two analytes would then share it.
+    """
+    analytes, short = settings.amounts, list(map(short_name, settings.amounts, settings.units, strict=True))
     if not analytes:
         raise InputError("This project has no amounts: its reference had none.")
-    if isinstance(given, Mapping):
-        return {analyte_column(name, analytes): value for name, value in given.items()}
-    if analytes[1:]:
-        raise InputError(f"Say which of {listing(analytes)} is meant by {given}, as in {analytes[0]}={given}.")
-    return {0: given}
+    if not isinstance(given, Mapping) and analytes[1:]:
+        raise InputError(
+            f"Say which of {listing(analytes)} is meant by {given}, as in {short[0] or analytes[0]}={given}."
+        )
+    if not isinstance(given, Mapping):
+        return {0: given}
+    keys = list(map(name_key, short))
+    columns = {key: column for column, key in enumerate(keys) if keys.count(key) == 1}
+    columns |= {name_key(name): column for column, name in enumerate(analytes)}
+    if unknown := [name for name in given if name_key(name) not in columns]:
+        raise InputError(f"There is no amount {unknown[0]!r}. The project has {listing(analytes)}.")
+    return {columns[name_key(name)]: value for name, value in given.items()}
 
 
 def read_amount(amount: Any, analyte: str, unit: str, place: str) -> str:
@@ -129,9 +133,7 @@ def read_amount(amount: Any, analyte: str, unit: str, place: str) -> str:
 def error_targets(settings: Settings, given: Any) -> tuple[float | None, ...]:
     """The target error of each analyte, with those changed that are ``given``. None or a blank is no target."""
     targets = list(settings.target_error)
-    for column, error in by_analyte(
-        dict.fromkeys(settings.amounts) if given is None else given, settings.amounts
-    ).items():
+    for column, error in by_analyte(dict.fromkeys(settings.amounts) if given is None else given, settings).items():
         text = read_amount(error, settings.amounts[column], settings.units[column], "The target error")
         targets[column] = float(text.lstrip("<")) if text and text[0] != ">" else None
         if text and (targets[column] or 0) <= 0:

@@ -57,7 +57,8 @@ def changed_cells(name: str, sheet: Sheet, predicted: list[str], own: pl.DataFra
             f"{name} holds the model's own predictions, which are not answers, and {cause}. "
             "Give what the laboratory found on a worksheet, or in a table of just the ids and answers."
         )
-    return replace(sheet, cells=cells, lines=[line._replace(batch=batch) for line in sheet.lines])
+    remarks = (*sheet.remarks, f"{name} holds predictions, so only those that were changed count as answers.")
+    return replace(sheet, cells=cells, remarks=remarks, lines=[line._replace(batch=batch) for line in sheet.lines])
 
 
 def _same(cell: str, value: object) -> bool:

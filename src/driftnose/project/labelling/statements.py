@@ -45,7 +45,7 @@ def given_answers(
     answers, analytes = {}, settings.amounts
     for id in {**labels, **amounts}:
         texts = [""] * len(analytes)
-        for column, amount in by_analyte(amounts[id], analytes).items() if amounts.get(id) not in (None, {}) else ():
+        for column, amount in by_analyte(amounts[id], settings).items() if amounts.get(id) not in (None, {}) else ():
             texts[column] = read_amount(amount, analytes[column], settings.units[column], str(id))
         label = None if labels.get(id) is None else classes.label(str(labels[id]), str(id))
         answers[str(id).strip()] = answer = Answer(label, tuple(texts) if any(texts) else ())

@@ -1,6 +1,7 @@
 """What all results share: a verdict, findings and a next step in plain words, and a form for JSON."""
 
 import math
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields, is_dataclass
@@ -131,12 +132,17 @@ def amount_text(value: float, unit: str = "") -> str:
     return f"{np.format_float_positional(value, 3, fractional=False, trim='-')} {unit}".strip()
 
 
-def of_analyte(analyte: str, unit: str, word: str = " of ") -> str:
-    """An analyte's name after a ``word``, or nothing if it is named after its unit, which the figure will give.
+def short_name(analyte: str, unit: str) -> str:
+    """An analyte's name without its unit.
 
     Examples
     --------
-    >>> of_analyte("CO", "ppm"), of_analyte("ppm", "ppm")
-    (' of CO', '')
+    >>> short_name("CO (mg/m³)", "mg/m³"), short_name("no2_ppb", "ppb"), short_name("ppm", "ppm")
+    ('CO', 'no2', '')
     """
-    return "" if analyte.casefold() == unit.casefold() else word + analyte
+    return re.sub(rf"(^|[\s_(\[]+){re.escape(unit)}[)\]]?$", "", analyte, flags=re.IGNORECASE) if unit else analyte
+
+
+def of_analyte(analyte: str, unit: str) -> str:
+    """Such as " of CO", to stand beside a figure in the unit. It is empty for an analyte named after its unit."""
+    return (name := short_name(analyte, unit)) and f" of {name}"

@@ -160,7 +160,7 @@ class Status(Result):
             StopReason.NO_GAIN_LEFT: f", {'but' if self.shortfall else 'and'} more {noun}s would not help",
             StopReason.NO_ROWS_LEFT: ", and no sample is left to label",
         }
-        if self.amounts and all(amount.target_error is None for amount in self.amounts):
+        if self.answers and self.amounts and all(amount.target_error is None for amount in self.amounts):
             endings[None] = ". Amounts have no target, so answers are wanted for as long as they lower the error"
         return f"With {spent}, {figures}{endings.get(self.stop_reason, '')}."
 
