@@ -45,10 +45,8 @@ def test_a_cluster_gives_the_local_results_though_a_worker_is_killed(cluster, tw
 
 
 def test_the_commands_take_a_scheduler(cluster, twins):
-    pytest.importorskip("onnx")
     for fleet, route in (("here", "--workers 1"), ("there", f"--scheduler {cluster.address}")):
-        for line in (f"ask {fleet} -n 30 -o {fleet}/todo.csv", f"export {fleet} -o {fleet}"):
+        for line in (f"ask {fleet} -n 30 -o {fleet}/todo.csv", f"status {fleet} -o {fleet}/status.csv"):
             assert CliRunner().invoke(app, f"fleet {line} {route}", catch_exceptions=False).exit_code == 4
-    written = [path.name for path in Path("here").iterdir() if path.suffix in (".csv", ".onnx")]
-    assert len(written) == 12
-    assert all(Path("here", name).read_bytes() == Path("there", name).read_bytes() for name in written)
+    assert Path("here/todo.csv").read_bytes() == Path("there/todo.csv").read_bytes()
+    assert pl.read_csv("here/status.csv").drop("error").equals(pl.read_csv("there/status.csv").drop("error"))

@@ -19,12 +19,12 @@ or refused.
 """
 
 from driftnose.readers.acquisition import Acquisition
-from driftnose.readers.columns.groups import find_group
 from driftnose.readers.columns.names import curve_sensors, cycle_steps, name_key
-from driftnose.readers.columns.roles import Column, Roles, assign_roles, column_roles
 from driftnose.readers.formats import read_recordings, read_table
+from driftnose.readers.groups import find_group
 from driftnose.readers.options import ReadingOptions
 from driftnose.readers.recordings.logs import CycleAssembler, is_cycle_log
+from driftnose.readers.roles import Column, Roles, assign_roles, column_roles
 from driftnose.readers.tables.cells import split_header
 from driftnose.readers.tables.dat import UCI_FEATURES, Dat, read_dat
 from driftnose.readers.tables.rows import Fault, TableRows

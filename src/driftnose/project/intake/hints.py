@@ -12,8 +12,8 @@ from driftnose.project.results.intake import Hint
 from driftnose.project.spelling import label_key
 from driftnose.project.storage.records import Rows
 from driftnose.readers import Table, name_key
-from driftnose.readers.columns.groups import find_group
 from driftnose.readers.columns.vocabulary import CONCENTRATION, LABEL_NAMES, note_kinds
+from driftnose.readers.groups import find_group
 
 MOST_NAMES = 200  # distinct cells of a column that are compared with the classes
 FEWEST_LEVELS = 5  # numbers that look like amounts by themselves, unless they count up as codes do
@@ -59,7 +59,9 @@ def amounts_as_labels(column: str, labels: Sequence[str]) -> Hint | None:
     if len(cells) < 2 or len(numbers) < 0.8 * len(cells):
         return None
     named = unit_of(column) or unit_of(cells[0]) or note_kinds([column]) == [CONCENTRATION]
-    codes = (numbers % 1 == 0).all() and (numbers[-1] - numbers[0] < 2 * len(numbers) or name_key(column) in LABEL_NAMES)
+    codes = (numbers % 1 == 0).all() and (
+        numbers[-1] - numbers[0] < 2 * len(numbers) or name_key(column) in LABEL_NAMES
+    )
     if not named and (codes or len(numbers) < FEWEST_LEVELS):
         return None
     cause = f"The labels in {column!r} look like amounts, but each of its {len(cells):,} values is a class."

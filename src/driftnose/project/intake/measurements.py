@@ -17,7 +17,7 @@ from driftnose.project.labelling.predicted import predicted_columns
 from driftnose.project.storage.records import Settings
 from driftnose.readers import ReadingOptions, Table, name_key, read_table
 from driftnose.readers.acquisition import ACQUISITION
-from driftnose.readers.columns.roles import find_id
+from driftnose.readers.roles import find_id
 
 Source = Table | str | PathLike[str] | pl.DataFrame | Mapping[str, Any] | Floats  # or a frame of pandas
 

@@ -1,1 +1,1 @@
-"""What each column is for."""
+"""What the name of a column says: its spelling, its unit and its kind."""

@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 
 from driftnose.arrays import Floats
-from driftnose.readers.columns.roles import COUNTER, TIME, Column, column_roles
 from driftnose.readers.columns.vocabulary import A_TIME, AMBIENT, CONCENTRATION, name_words, note_kinds
 from driftnose.readers.options import ReadingOptions
+from driftnose.readers.roles import COUNTER, TIME, Column, column_roles
 from driftnose.readers.tables.blocks import BlockTable
 from driftnose.readers.tables.cells import split_top
 from driftnose.readers.tables.delimited import DelimitedTable, read_top

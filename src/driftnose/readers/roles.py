@@ -11,7 +11,6 @@ import polars as pl
 from driftnose.arrays import Floats
 from driftnose.checks import MAX_CLASSES, MAX_FEATURES
 from driftnose.errors import InputError, Remedy
-from driftnose.readers.columns.groups import find_group
 from driftnose.readers.columns.names import cycle_steps, name_key
 from driftnose.readers.columns.vocabulary import (
     CONCENTRATION,
@@ -23,6 +22,7 @@ from driftnose.readers.columns.vocabulary import (
     names_a_state,
     note_kinds,
 )
+from driftnose.readers.groups import find_group
 from driftnose.readers.limits import check_limit
 from driftnose.readers.tables.numbers import any_numbers
 from driftnose.readers.tables.table import Table
