@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from driftnose.arrays import Bools, Floats
 from driftnose.errors import InputError
-from driftnose.interop.export.agreement import Agreement
+from driftnose.interop.export.agreement import LEAST_LABELS, Agreement
 from driftnose.interop.export.compact import AmountNetwork, Amounts, CompactModel, Results
 from driftnose.interop.export.losses import AmountLoss, ClassLoss
 from driftnose.interop.export.network import Layer, Network, Quantised
@@ -38,13 +38,20 @@ class Attempt:
     capacity: Capacity
     probes: int
     labels: float
+    cost: float
     amounts: float
+
+    def classifies(self, agreement: Agreement) -> bool:
+        """Whether the classifier is good enough to stop: nearly all labels agree, or the rest are toss-ups."""
+        share = 1 if agreement.labels is None else agreement.labels
+        toss_ups = share >= LEAST_LABELS and agreement.cost <= self.cost
+        return (share >= self.labels or toss_ups) and agreement.unfamiliar >= ENOUGH_FLAGS
 
 
 ATTEMPTS = (
-    Attempt(Capacity(7, 24, 3000), 2000, 0.998, 0.98),
-    Attempt(Capacity(7, 24, 9000), 6000, 0.993, 0.95),
-    Attempt(Capacity(24, 96, 18000), 12000, 0, 0),
+    Attempt(Capacity(7, 24, 3000), 2000, 0.998, 0.0005, 0.98),
+    Attempt(Capacity(7, 24, 9000), 6000, 0.993, 0.002, 0.95),
+    Attempt(Capacity(24, 96, 18000), 12000, 0, 0, 0),
 )
 
 
@@ -86,19 +93,15 @@ def distil(run: Recalibration, model_id: str) -> tuple[CompactModel, Agreement]:
         model = CompactModel(model_id, features, classes, analytes, scaling, classifier, amounts)
         agreement = Agreement.of(model(check), expected, len(held), labelled=bool(classes))
         recall = Agreement.of(model(measured), recorded, len(measured), labelled=bool(classes))
-        if any(_below(one.labels, attempt.labels) or one.unfamiliar < ENOUGH_FLAGS for one in (agreement, recall)):
+        if not (attempt.classifies(agreement) and attempt.classifies(recall)):
             classifier = None
-        if any(_below(one.amounts, attempt.amounts) for one in (agreement, recall)):
+        if min(agreement.amounts or 0, recall.amounts or 0) < attempt.amounts:
             amounts = None
         if classifier and (amounts or not analytes):
             break
     if faults := agreement.faults or recall.faults:
         raise InputError(f"No compact model agrees with predict, so none is exported: {listing(faults)}.")
     return model, agreement
-
-
-def _below(share: float | None, least: float) -> bool:
-    return share is not None and share < least
 
 
 def _results(run: Recalibration, X: Floats, *, with_amounts: bool = True) -> Results:

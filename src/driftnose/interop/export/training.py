@@ -15,7 +15,7 @@ from driftnose.interop.export.projecting import RIDGE, fit_projection, principal
 GAIN_RANGE = 10_000  # from the least gain to the greatest, which share one step
 BATCH = 256
 RATE = 0.02
-SEARCH_STEPS, SEARCH_UNITS = 700, 24
+SEARCH_STEPS, SEARCH_UNITS = 300, 24
 STILL = 1e-6  # a column that varies less is constant, to the precision of a float32
 ROUNDED, ROUNDINGS = 0.2, 20  # over this last share of the steps, the weights are rounded in so many turns
 
@@ -72,8 +72,10 @@ def fit_network(
 
     ``usual`` are measured rows, of the classes ``codes``, and ``X`` are the loss's rows. Both are scaled.
     """
-    searches = [_search(encoder(usual), encoder(X), loss, rng) for encoder in encoders]
-    encoder, (_, directions) = min(zip(encoders, searches, strict=True), key=lambda pair: pair[1][0])
+    search = min((_Search(encoder, usual, X, loss, rng) for encoder in encoders), key=lambda search: search.misfit)
+    if X.shape[1] >= loss.rank + capacity.components:  # otherwise the components span all directions anyway
+        search.weights.train(search.inputs, loss, 2 * SEARCH_STEPS, rng)
+    encoder, directions = search.encoder, search.whitener @ search.weights.bottleneck
     projection = fit_projection(encoder(usual), codes, directions, capacity.components)
     inputs = projection(encoder(X))
     centre = inputs.mean(axis=0)
@@ -88,14 +90,17 @@ def fit_network(
     )
 
 
-def _search(usual: Floats, columns: Floats, loss: Loss, rng: np.random.Generator) -> tuple[float, Floats]:
-    """The misfit of a quick network behind a linear bottleneck, and the directions that the bottleneck has found."""
-    variances, axes = principal_components(usual)
-    whitener = axes / np.sqrt(variances + RIDGE)
-    inputs = columns @ whitener
-    weights = _Weights(inputs.shape[1], min(loss.rank, inputs.shape[1]), SEARCH_UNITS, loss.n_outputs, rng)
-    weights.train(inputs, loss, SEARCH_STEPS, rng)
-    return loss.misfit(weights.forward(inputs)[1]), whitener @ weights.bottleneck
+class _Search:
+    """A quick network behind a linear bottleneck. It rates an encoder, and finds the directions that matter."""
+
+    def __init__(self, encoder: Encoder, usual: Floats, X: Floats, loss: Loss, rng: np.random.Generator) -> None:
+        variances, axes = principal_components(encoder(usual))
+        self.encoder, self.whitener = encoder, axes / np.sqrt(variances + RIDGE)
+        self.inputs = encoder(X) @ self.whitener
+        width = self.inputs.shape[1]
+        self.weights = _Weights(width, min(loss.rank, width), SEARCH_UNITS, loss.n_outputs, rng)
+        self.weights.train(self.inputs, loss, SEARCH_STEPS, rng)
+        self.misfit = loss.misfit(self.weights.forward(self.inputs)[1])
 
 
 class _Weights:
