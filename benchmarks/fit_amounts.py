@@ -23,6 +23,7 @@ from driftnose.methods.threads import one_thread
 REFERENCES = 3  # each analyte's first domains serve as references in turn
 SCORED = 300  # rows of a case
 WEIGHTS = np.outer([0.15, 0.5, 0.35], [1, 0.5])  # of each budget's error and interval score
+MISS = 24  # 20 would aim at 90% on average; this leaves room for the instruments that fall below the average
 PROBE, RATE, PULL = 0.25, 0.03, 0.003  # in standard steps: the perturbation, the learning rate, the pull to the start
 START = Constants(  # round numbers, from earlier fits on all instruments
     population=0.35, shared_drift=1.5, ridge=0.003, drift_ridge=0.006, scatter_ridge=0.05, drift_change=0.2,
@@ -74,7 +75,7 @@ class Trial:
             levels, scales = regressor.distribution(regressor.basis.standardise(self.later.X), later_P)
             low, middle, high = (scale(regressor.scale.amounts(levels + k * np.log(19) * scales)) for k in (-1, 0, 1))
             missed = np.maximum(low - truth, 0) + np.maximum(truth - high, 0)
-            scores.append([np.abs(middle - truth).mean(), np.mean(high - low + 20 * missed), np.mean(missed == 0)])
+            scores.append([np.abs(middle - truth).mean(), np.mean(high - low + MISS * missed), np.mean(missed == 0)])
         return np.array(scores)
 
 
@@ -133,7 +134,7 @@ def left_out(analytes, steps):
 
 
 if __name__ == "__main__":
-    steps = int(next((argument for argument in sys.argv[1:] if argument.isdigit()), 3500))
+    steps = int(next((argument for argument in sys.argv[1:] if argument.isdigit()), 3000))
     with one_thread:
         analytes = [
             of(one) for one in real_analytes() + simulated_analytes() for of in (trials_of, undrifted_trials_of)

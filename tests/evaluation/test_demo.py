@@ -34,6 +34,6 @@ def test_write_names_its_files_and_never_replaces_them(tmp_path):
 
 def test_serve_hands_its_options_to_the_page(monkeypatch):
     calls = []
-    monkeypatch.setattr("driftnose.web.serve_demo", lambda *arguments: calls.append(arguments))
-    demo("--serve", "--port", "8123", "--no-browser")
-    assert calls == [(8123, False)]
+    monkeypatch.setattr("driftnose.web.serve_demo", lambda *arguments, amounts: calls.append((*arguments, amounts)))
+    demo("--serve", "--port", "8123", "--no-browser", "--amounts")
+    assert calls == [(8123, False, True)]

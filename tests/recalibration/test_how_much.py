@@ -183,6 +183,15 @@ def test_answers_run_out_of_gain_and_a_target_stops_sooner():
     assert np.abs(run.predict_amounts(LATER.X) - LATER.concentration).mean() < 8
 
 
+def test_a_loss_that_all_sensors_share_is_found_before_the_target_counts_as_reached():
+    (X, amounts), (new, truth) = lines(200, 0), lines(200, 1, gain=0.7)
+    run = Recalibration(X, None, new, amounts=amounts, target_error=2)
+    while not run.enough:
+        rows = run.ask(1)
+        run.tell(rows, amounts=truth[rows])
+    assert (np.abs(run.predict_amounts(new) - truth).mean(axis=0) < 2).all()
+
+
 def test_the_order_of_rows_and_the_units_change_nothing():
     old, new = measure(150, replicates=3), measure(150, 12, replicates=3)
     rng = np.random.default_rng(0)

@@ -74,7 +74,7 @@ def run_demo(seed: int = 0) -> Demo:
         recalibrated={name: summary.filter(method=name)["accuracy"].to_list() for name in METHODS},
         labels=len(run.answers),
         stop_reason=run.stop_reason or "a tenth of the rows labelled",
-        expected=100 * run.expected_accuracy,
+        expected=100 * np.asarray(run.expected_accuracy).item(),
         reached=100 * float(np.mean(run.predict(rest.X) == rest.y)),
         amounts=_how_much(replace(nose, hygrometer=True)),
     )
@@ -105,4 +105,4 @@ def _how_much(nose: Simulator) -> AmountDemo:
         run.tell(rows, batch.y[rows], amounts=batch.amounts[rows])
     low, high = run.amount_intervals(later.X)
     covered = 100 * float(np.mean((low <= later.amounts) & (later.amounts <= high)))
-    return AmountDemo(AMOUNT_ANSWERS, before, error(), float(np.mean(run.expected_error)), covered)
+    return AmountDemo(AMOUNT_ANSWERS, before, error(), np.asarray(run.expected_error).item(), covered)

@@ -91,7 +91,7 @@ class Verdict:
     @cached_property
     def _for_amounts(self) -> StopReason | None:
         amounts, wanted = self.state.amounts, ~np.isnan(self.target_errors)
-        if wanted.any() and (amounts.expected_error <= self.target_errors)[wanted].all():
+        if wanted.any() and (amounts.checked & (amounts.expected_error <= self.target_errors))[wanted].all():
             return StopReason.TARGET_REACHED
         return StopReason.NO_GAIN_LEFT if amounts.exhausted() else None
 

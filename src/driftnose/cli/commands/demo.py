@@ -16,7 +16,7 @@ def demo(
         Path | None, typer.Option(metavar="DIR", help="Write simulated files to practise on into this folder.")
     ] = None,
     amounts: Annotated[
-        bool, typer.Option("--amounts", help="For --write: add concentrations, humidity and replicates.")
+        bool, typer.Option("--amounts", help="For --write and --serve: add concentrations, humidity and replicates.")
     ] = False,
     serve: Annotated[bool, typer.Option("--serve", help="Open the page on a simulated project.")] = False,
     port: Annotated[int, typer.Option(min=0, max=65535, help="For --serve.", show_default="any free port")] = 0,
@@ -26,14 +26,14 @@ def demo(
     """Show the whole job on a simulated instrument, offline."""
     if seed and (write or serve):
         raise InputError("--write and --serve always use the same instrument, so leave out --seed.")
-    if amounts and not write:
-        raise InputError("--amounts chooses the files that --write writes, so give --write DIR too.")
+    if amounts and not (write or serve):
+        raise InputError("--amounts chooses the data for --write DIR or --serve, so give one of them too.")
     if write:
         _write(write, amounts)
     if serve:
         from driftnose.web import serve_demo
 
-        serve_demo(port, browser)
+        serve_demo(port, browser, amounts=amounts)
     elif not write:
         _show(seed)
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from driftnose.arrays import Bools, Floats, Ints
 from driftnose.methods.amounts.memory import AmountMemory
+from driftnose.methods.amounts.regressor import by_class
 from driftnose.methods.amounts.scales import AmountScale, ReadingScale
 from driftnose.methods.numerics import TINY
 
@@ -101,37 +102,35 @@ class Calibration:
         """Try linear and logarithmic readings with each of ``scales``, and keep the pair that predicts best."""
         known = np.isfinite(memory.amounts[:, analyte])
         X, amounts, codes = memory.X[known], memory.amounts[known, analyte], memory.classes[known]
-        members = {int(code): codes == code for code in np.unique(codes)}
-        samples = {
-            code: np.unique(memory.samples[known][rows], return_inverse=True)[1] for code, rows in members.items()
-        }
-        varied = [code for code, rows in members.items() if np.ptp(amounts[rows]) and samples[code].max() >= FEWEST - 1]
-        scales = tuple(_standardised(scale, amounts, [members[code] for code in varied]) for scale in scales)
+        members = {code: np.flatnonzero(rows) for code, rows in by_class(codes)}
+        samples = {c: np.unique(memory.samples[known][rows], return_inverse=True)[1] for c, rows in members.items()}
+        varied = {c: rows for c, rows in members.items() if np.ptp(amounts[rows]) and samples[c].max() + 1 >= FEWEST}
+        scales = tuple(_standardised(scale, amounts, list(varied.values())) for scale in scales)
         levels = np.column_stack([scale(amounts) for scale in scales])
         columns = _columns(X, levels[:, 0], memory.ambient)
-        rows = np.concatenate([np.flatnonzero(members[code]) for code in varied] or [np.zeros(0, np.intp)])
 
         trials = []
         for logarithmic in (True, False):
             readings = ReadingScale.of(X, columns, logarithmic & ~memory.ambient)
             V = readings(X)
-            fits = {code: _leave_one_out(V[members[code]], levels[members[code]], samples[code]) for code in varied}
+            fits = {code: _leave_one_out(V[rows], levels[rows], samples[code]) for code, rows in varied.items()}
             for index, scale in enumerate(scales):
-                errors = [errors[:, index] for errors, _ in fits.values()]
-                loss = _loss(scale, amounts[rows], np.concatenate(errors)) if varied else 0
+                pairs = [np.stack([amounts[rows], fits[code][0][:, index]]) for code, rows in varied.items()]
+                loss = _loss(scale, *np.hstack(pairs)) if varied else 0
                 trials.append((loss + HANDICAPS[logarithmic, scale.power], readings, V, index, fits))
         _, readings, V, index, fits = min(trials, key=lambda trial: trial[0])
 
         level, ambient, classes = levels[:, index], memory.ambient[columns], {}
-        for code, (errors, penalties) in fits.items():
-            rows, residual = members[code], np.pi / 2 * float(np.abs(errors[:, index]).mean()) ** 2
-            classes[code] = _moments(V[rows], level[rows], penalties[index], residual, samples[code].max() + 1, ambient)
+        for code, rows in varied.items():
+            errors, penalties = fits[code]
+            residual, count = np.pi / 2 * float(np.abs(errors[:, index]).mean()) ** 2, int(samples[code].max()) + 1
+            classes[code] = _moments(V[rows], level[rows], penalties[index], residual, count, ambient)
         other = _pooled(list(classes.values()), _moments(V, level, 1, 1, 0, ambient))
         for code in members.keys() - classes.keys():
             rows = members[code]
             classes[code] = replace(other, centre=V[rows].mean(axis=0), level=float(level[rows].mean()))
             if not amounts[rows].any():  # blanks, such as clean air
-                classes[code] = replace(classes[code], cross=0 * other.cross, residual=0, count=int(rows.sum()))
+                classes[code] = replace(classes[code], cross=0 * other.cross, residual=0, count=len(rows))
         return cls(readings, scales[index], V, classes, other)
 
     def of_class(self, code: int) -> ClassCalibration:
@@ -148,7 +147,7 @@ def _loss(scale: AmountScale, amounts: Floats, errors: Floats) -> float:
     return float(PLAIN_SHARE * plain + (1 - PLAIN_SHARE) * likelihood + narrow)
 
 
-def _standardised(scale: AmountScale, amounts: Floats, classes: list[Bools]) -> AmountScale:
+def _standardised(scale: AmountScale, amounts: Floats, classes: list[Ints]) -> AmountScale:
     values = scale(amounts)
     unknown = float(np.abs(values).mean()) or 1.0 if scale.power else 1.0
     spread = float(np.sqrt(np.mean([values[rows].var() for rows in classes]))) if classes else 0

@@ -21,6 +21,7 @@ from driftnose.methods.ordering import shuffled_rows
 POOL = 600  # rows that stand for the batch
 MOST_PICKS = 100  # that are chosen for their gain in one round; the rest are drawn at random
 MOST_ANSWERS = 1000  # for each analyte; the correction has too few weights to gain from more
+FEWEST_ANSWERS = 3
 LOOK_AHEAD, LEAST_GAIN = 5, 0.02  # answers are exhausted when so many more would remove less than this share of error
 
 
@@ -94,6 +95,11 @@ class AmountModel:
         """Each analyte's mean absolute error on a sample without an answer, in the user's unit."""
         return np.array([fit.expected_error() for fit in self._fits])
 
+    @property
+    def checked(self) -> Bools:
+        """Whether each analyte has a few answers that still hold. Only they show a drift that all sensors share."""
+        return np.array([np.exp(-fit.posterior.staleness).sum() > FEWEST_ANSWERS - 0.5 for fit in self._fits])
+
     def pick(self, n: int, candidates: Bools, pending: Ints) -> tuple[Ints, Floats]:
         """Rows of ``n`` candidate samples, best first, and the share of the expected error that each removes."""
         learner = self.learner
@@ -119,7 +125,7 @@ class AmountModel:
         classes, rows = self.P.argmax(axis=1), np.arange(len(self.P))
         n = min(LOOK_AHEAD, len(rows))
         gains = (most_informative([fit], self.X[:0], classes, rows, rows[:0], n)[1] for fit in self._fits)
-        return all(LOOK_AHEAD * gain.mean() < LEAST_GAIN for gain in gains)
+        return bool(self.checked.all()) and all(LOOK_AHEAD * gain.mean() < LEAST_GAIN for gain in gains)
 
     def carry(self) -> AmountMemory:
         """What the next batch starts from."""

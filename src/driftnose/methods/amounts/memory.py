@@ -71,7 +71,7 @@ class AmountMemory:
     def aged(self, X: Floats, classes: Ints) -> AmountMemory:
         """The memory after the batch that has these rows, with each class's latest answers."""
         centres = self.told_centres.copy()
-        for code in np.unique(self.told_classes):
+        for code in set(self.told_classes.tolist()):
             centres[(self.told_classes == code) & (self.told_ages == 0)] = class_centre(X, classes, code)
         kept = even_sample(self.told_classes, EARLIER_ANSWERS)
         return replace(

@@ -67,7 +67,8 @@ class Posterior:
         constants, doubt = self.constants, np.maximum(1 / self._precision.diagonal() - self._answer_noise, 0)
         scales = np.sqrt(constants.width**2 * doubt + constants.noise_width**2 * self.noise[self.classes])
         ratios = np.minimum(np.abs(self.left_out) / scales / MEAN_LOGISTIC, 10)
-        return float((TRUST + ratios.sum()) / (TRUST + len(ratios)))
+        few = np.sqrt(1 + 2 / max(len(ratios), 3))  # about the variance of Student's t, as the sizes are estimates
+        return float(few * (TRUST + ratios.sum()) / (TRUST + len(ratios)))
 
     @cached_property
     def _cross(self) -> Floats:
