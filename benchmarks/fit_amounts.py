@@ -22,14 +22,14 @@ from driftnose.methods.threads import one_thread
 
 REFERENCES = 3  # each analyte's first domains serve as references in turn
 SCORED = 300  # rows of a case
-WEIGHTS = np.outer([0.15, 0.5, 0.35], [1, 0.5])  # of each budget's error and interval score
+WEIGHTS = np.outer([0.1, 0.6, 0.3], [1, 0.5])  # of each budget's error and interval score
 MISS = 24  # 20 would aim at 90% on average; this leaves room for the instruments that fall below the average
-PROBE, RATE, PULL = 0.25, 0.03, 0.003  # in standard steps: the perturbation, the learning rate, the pull to the start
-START = Constants(  # round numbers, from earlier fits on all instruments
-    population=0.35, shared_drift=1.5, ridge=0.003, drift_ridge=0.006, scatter_ridge=0.05, drift_change=0.2,
-    discord_change=0.6, visible=0.004, unseen=0.06, offset=0.5, slope=0.35, curve=0.1, gains=0.6, linear=0.15,
-    local=0.2, length=1.7, shared=0.25, noise=0.6, change_noise=0.02, narrowest=0.1, spread=1.1, width=0.35,
-    noise_width=0.75,
+PROBE, RATE, PULL = 0.25, 0.02, 0.01  # in standard steps: the perturbation, the learning rate, the pull to the start
+START = Constants(  # round numbers, from earlier trials on all instruments
+    population=0.45, shared_drift=1.5, ridge=0.0025, drift_ridge=0.007, scatter_ridge=0.03, drift_change=0.3,
+    discord_change=0.6, visible=0.005, unseen=0.05, offset=0.4, slope=0.3, curve=0.08, gains=0.4, linear=0.1,
+    local=0.15, length=1.6, shared=0.3, noise=0.8, change_noise=0.025, narrowest=0.1, spread=0.9, width=0.37,
+    noise_width=0.65,
 )  # fmt: skip
 STEPS = dict.fromkeys(["length", "shared", "noise", "spread", "width", "noise_width"], 0.35)  # in the logarithm; else 1
 
@@ -108,7 +108,7 @@ def mean_scores(trials, constants):
 def fit(analytes, steps):
     """``analytes`` holds the trials of each. The simulator's count half as much as a real instrument's."""
     rng, position, path = np.random.default_rng(0), np.zeros(len(asdict(START))), []
-    shares = np.array([{"simulator": 0.5, "UCI": 1.5}.get(trials[0].analyte.instrument, 1) for trials in analytes])
+    shares = np.array([0.5 if trials[0].analyte.instrument == "simulator" else 1 for trials in analytes])
     shares *= [1 / 6 if "no drift" in trials[0].analyte.name else 1 for trials in analytes]
     for step in range(steps):
         if step % (steps // 3 + 1) == 0:
@@ -134,7 +134,7 @@ def left_out(analytes, steps):
 
 
 if __name__ == "__main__":
-    steps = int(next((argument for argument in sys.argv[1:] if argument.isdigit()), 3000))
+    steps = int(next((argument for argument in sys.argv[1:] if argument.isdigit()), 4000))
     with one_thread:
         analytes = [
             of(one) for one in real_analytes() + simulated_analytes() for of in (trials_of, undrifted_trials_of)

@@ -111,6 +111,12 @@ def test_amounts_beyond_the_calibration_are_extrapolated_and_flagged():
     assert run.outside_calibration(X).mean() < 0.02
 
 
+def test_a_reference_of_one_level_flags_other_levels():
+    run = Recalibration(lines(50, 0, low=20, high=20)[0], None, lines(100, 1)[0], amounts=np.full(50, 20))
+    assert run.outside_calibration(lines(50, 2, low=35)[0]).all()
+    assert run.outside_calibration(lines(50, 2, low=20, high=20)[0]).mean() < 0.1
+
+
 def test_analytes_learn_from_partial_answers():
     (X, amounts), (new, truth) = lines(200, 0), lines(200, 1, gain=0.7, offset=8)
     amounts[::2, 0] = amounts[1::2, 1] = np.nan

@@ -55,9 +55,11 @@ class AnalyteFit:
         calibrated[scale.amounts(calibrated[:, 0]) <= scale.least, 0] = -np.inf  # nothing lies below a blank
 
         V = np.vstack([self.calibration.V, basis.readings(known.told_X[self._answered])])
-        ambient, margins = known.ambient[basis.readings.columns], AMBIENT_MARGIN * np.maximum(np.ptp(V, axis=0), 1)
-        low = np.where(ambient, np.maximum(V.min(axis=0) - margins, basis.low), basis.low)
-        high = np.where(ambient, np.minimum(V.max(axis=0) + margins, basis.high), basis.high)
+        margins = AMBIENT_MARGIN * np.maximum(np.ptp(V, axis=0), 1)
+        # With one level the estimate hardly moves, so only the readings can show that a row is beyond it.
+        narrow = known.ambient[basis.readings.columns] | (np.ptp(levels) == 0)
+        low = np.where(narrow, np.maximum(V.min(axis=0) - margins, basis.low), basis.low)
+        high = np.where(narrow, np.minimum(V.max(axis=0) + margins, basis.high), basis.high)
         width, noise_width = posterior.stretch * np.array([self.constants.width, self.constants.noise_width])
         roots, noise = width * posterior.roots, noise_width**2 * posterior.noise
         return AnalyteRegressor(basis, scale, posterior.weights, roots, noise, calibrated, low, high)

@@ -38,29 +38,29 @@ class Constants:
         The scale of the errors' logistic distribution, over the standard deviations of the correction and the noise.
     """
 
-    population: float = 0.33
+    population: float = 0.45
     shared_drift: float = 1.5
-    ridge: float = 0.0027
-    drift_ridge: float = 0.0063
-    scatter_ridge: float = 0.053
-    drift_change: float = 0.21
-    discord_change: float = 0.57
-    visible: float = 0.0036
-    unseen: float = 0.045
-    offset: float = 0.51
-    slope: float = 0.33
-    curve: float = 0.093
-    gains: float = 0.59
-    linear: float = 0.16
-    local: float = 0.21
-    length: float = 1.7
-    shared: float = 0.26
-    noise: float = 0.59
-    change_noise: float = 0.017
-    narrowest: float = 0.092
-    spread: float = 1.2
-    width: float = 0.32
-    noise_width: float = 0.73
+    ridge: float = 0.0025
+    drift_ridge: float = 0.007
+    scatter_ridge: float = 0.03
+    drift_change: float = 0.3
+    discord_change: float = 0.6
+    visible: float = 0.005
+    unseen: float = 0.05
+    offset: float = 0.4
+    slope: float = 0.3
+    curve: float = 0.08
+    gains: float = 0.4
+    linear: float = 0.1
+    local: float = 0.15
+    length: float = 1.6
+    shared: float = 0.3
+    noise: float = 0.8
+    change_noise: float = 0.025
+    narrowest: float = 0.1
+    spread: float = 0.9
+    width: float = 0.37
+    noise_width: float = 0.65
 
 
 FITTED = Constants()

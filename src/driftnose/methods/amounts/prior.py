@@ -17,6 +17,7 @@ NEIGHBOURS = 5  # samples that are averaged into a landmark; a class with fewer 
 BORROWED = 2  # imaginary rows, which give a scarce class the whole batch's shift and the reference's scatter
 REACH = 2.0  # readings are clipped this many ranges beyond those seen
 WILDEST = 1e4  # and at this many of the reference's standard deviations, to keep the matrices well conditioned
+STEEPEST = 0.3  # beyond this apparent change of slope, a narrow batch more likely holds few levels
 CURVE_ROOT = np.linalg.cholesky(matern(np.abs(KNOTS - KNOTS[:, None])))
 TERMS = ("offset", "slope", "curve", "gains", "linear", "local")
 SHARED_TERMS = 2  # the first terms are correlated between classes
@@ -138,7 +139,6 @@ class _ClassPrior:
         constants, count, n_axes = self.constants, len(landmarks), self.axes.shape[1]
         position, local = slice(2 + len(KNOTS), 2 + len(KNOTS) + n_axes), slice(-count, None)
         root = np.zeros((position.stop + count, position.stop + n_axes + count))
-        root[1, 1] = np.sqrt(constants.slope)
         root[2 : position.start, 2 : position.start] = np.sqrt(constants.curve) * CURVE_ROOT
         # If a sensor's gain is off by e, the level is off by e × slope × deviation: here, in terms of the position.
         by_gain = self.axes * (self.slopes * ~self.known.ambient * self.spreads**2)[:, None] / self.zoom
@@ -149,6 +149,7 @@ class _ClassPrior:
         root *= np.sqrt(self._change)
         seen = self.drift.size / (self.drift.size + constants.visible)
         misjudged = np.square(self.slopes @ self.drift.root).sum() + seen * self._apparent**2
+        root[1, 1] = np.sqrt(constants.slope * self._change + seen * self._apparent_slope**2)
         root[0, 0] = np.sqrt(constants.offset * self._change + misjudged + self.known.residual * self._ridge[1])
         return root
 
@@ -172,6 +173,13 @@ class _ClassPrior:
     def _apparent(self) -> float:
         """The shift of the level that the sensors agree on. It is other amounts, or drift that they all share."""
         return float(self.slopes @ ((self.shift - self.drift.shift) * ~self.known.ambient))
+
+    @cached_property
+    def _apparent_slope(self) -> float:
+        """The change of slope that would give the batch's levels the spread of the reference's."""
+        before = self.slopes @ self.known.covariance @ self.slopes + TINY
+        after = (np.square(self.deviations @ self.slopes).sum() + BORROWED * before) / (len(self.deviations) + BORROWED)
+        return min(float(np.sqrt(before / after)) - 1, STEEPEST)
 
     @cached_property
     def _change(self) -> float:
