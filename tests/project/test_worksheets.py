@@ -186,3 +186,10 @@ def test_a_worksheet_without_questions_can_be_told_and_replaced(project, run, na
 def test_no_question_is_recorded_if_its_sheet_cannot_be_written(project, run):
     run("ask nose.db -n 3 -o todo.xls", status=1)
     assert project.status().open_questions == 0
+
+
+def test_results_in_a_column_of_the_labs_own_are_pointed_out_and_not_overwritten(lab, project, run):
+    run("ask nose.db -n 3 -o todo.csv")
+    lab.write("todo.csv", [line | {"Result": "ethanol"} for line in lab.read("todo.csv")])
+    assert "entries in 'Result', which are not kept. Answers go in 'label'" in run("tell nose.db todo.csv").text
+    run("ask nose.db -o todo.csv", status=1)

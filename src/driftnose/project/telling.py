@@ -85,7 +85,7 @@ class TellingOperations(AskingOperations):
             blank=said.blank,
             passed_over=said.passed_over,
             outdated=tuple(said.outdated),
-            remarks=read.remarks,
+            remarks=read.remarks + said.remarks,
             complete=complete,
         )
 

@@ -34,6 +34,7 @@ class SheetAnswers:
     passed_over: int = 0
     outdated: list[str] = field(default_factory=list)
     dropped: bool = False
+    remarks: tuple[str, ...] = ()
 
 
 def given_answers(
@@ -85,7 +86,13 @@ def sheet_answers(sheet: Sheet, locator: Locator, classes: Vocabulary, only_open
             said.states[batch][row] = combined(
                 said.states[batch].get(row), answer, line.id, line.place, settings.amounts
             )
-    said.dropped = bool(said.passed_over or sheet.remarks or sheet.has_readings) or _unkept(sheet, filled, locator)
+    unkept = _unkept(sheet, filled, locator)
+    said.dropped = bool(said.passed_over or sheet.remarks or sheet.has_readings) or unkept != []
+    if unkept:
+        columns, wanted = (listing(map(repr, filter(None, names))) for names in (unkept, (sheet.label, *sheet.amounts)))
+        said.remarks = (
+            f"Lines without an answer have entries in {columns}, which are not kept. Answers go in {wanted}.",
+        )
     return said
 
 
@@ -117,14 +124,17 @@ def _details(sheet: Sheet, line: Line, rows: Rows, row: int) -> dict[str, str]:
     return {name: cell for name, cell in further if cell and cell != notes.get(name.removesuffix(" (note)"))}
 
 
-def _unkept(sheet: Sheet, filled: list[Line], locator: Locator) -> bool:
-    """Whether anything was written on a worksheet's lines that have no answer."""
-    positions = {line.position for line in filled}
+def _unkept(sheet: Sheet, filled: list[Line], locator: Locator) -> list[str] | None:
+    """The columns that were written in on a worksheet's lines without an answer, or None if that cannot be told."""
+    positions, columns = {line.position for line in filled}, dict[str, str]()
     blank = [line for line in sheet.lines if line.position not in positions]
     if not all(line.key for line in blank):
-        return True
+        return None
     try:
-        located = locator.locate(blank, strict=False)
-        return any(row is None or _details(sheet, line, locator.rows_of(b.number), row) for b, line, row in located)
+        for batch, line, row in locator.locate(blank, strict=False):
+            if row is None:
+                return None
+            columns |= _details(sheet, line, locator.rows_of(batch.number), row)
     except InputError:
-        return True
+        return None
+    return list(columns)
