@@ -214,3 +214,19 @@ def test_features_of_a_makers_log_start_a_project(lab, run):
     }
     assert run("init nose.db table.csv --json").json["samples"] == 4
     assert "is the reference" in run("add nose.db log.csv", status=1).text
+
+
+def test_another_unit_is_converted_also_in_a_project_made_from_a_dump(lab):
+    def in_unit(path, unit, factor):
+        frame = pl.read_csv(path).with_columns(pl.col(pl.Float64) * factor)
+        header, *lines = frame.write_csv().splitlines()
+        units = ",".join(unit if dtype == pl.Float64 else "" for dtype in frame.dtypes)
+        path.write_text("\n".join([header, units, *lines]), encoding="utf-8")
+        return path
+
+    first = Project.create("nose.db", in_unit(lab.measure("reference", labelled=True), "kΩ", 1))
+    first.dump("dump")
+    march = in_unit(lab.measure("march"), "Ω", 1000)
+    for project in (first, Project.create("copy.db", "dump/reference.csv")):
+        project.add(march)
+        assert np.allclose(project.rows().X, lab.X["march"])

@@ -74,7 +74,9 @@ def _rows(store: Store, batch: Batch, settings: Settings) -> pl.DataFrame:
             return rows.labels.clone().scatter(leads, pl.Series(cells, dtype=pl.String)).gather(rows.leads)
 
         labels = spread([known[row].label or "" for row in leads])
-        amounts = [spread(["".join(known[row].amounts[at : at + 1]) for row in leads]) for at in range(len(settings.amounts))]
+        amounts = [
+            spread(["".join(known[row].amounts[at : at + 1]) for row in leads]) for at in range(len(settings.amounts))
+        ]
     columns = {settings.id or "id": rows.ids}
     answers = {settings.label: labels} if settings.label else {}
     answers |= dict(zip(settings.amounts, amounts, strict=True))
@@ -84,8 +86,10 @@ def _rows(store: Store, batch: Batch, settings: Settings) -> pl.DataFrame:
     columns |= answers
     for note in rows.notes.drop(ACQUISITION, strict=False):
         columns[_free(note.name, columns | readings)] = note
-    if settings.acquisition.kind != "table":
-        columns[ACQUISITION] = pl.Series([replace(settings.acquisition, features=()).to_json()]).extend_constant(None, len(rows.X) - 1)
+    if settings.acquisition.kind != "table" or settings.acquisition.units:
+        columns[ACQUISITION] = pl.Series([replace(settings.acquisition, features=()).to_json()]).extend_constant(
+            None, len(rows.X) - 1
+        )
     return pl.DataFrame(columns | readings)
 
 

@@ -84,7 +84,7 @@ def _fresh(intake: Intake, new: Bools) -> Intake:
     """The new rows. Unreadable ones above the last known row belong to the part of a log that came before."""
     if new.all():
         return intake
-    last, gaps = np.flatnonzero(~new)[-1], intake.rows.unreadable
+    last, gaps = int(np.flatnonzero(~new)[-1]), intake.rows.unreadable
     old = sum(row.position - before <= last for before, row in enumerate(gaps))
     unreadable = tuple(row._replace(position=row.position - old) for row in gaps[old:])
     return replace(intake, rows=replace(intake.rows, unreadable=unreadable)).without(~new)

@@ -60,7 +60,7 @@ def find_repeats(store: Store, intake: Intake, suspects: Collection[int]) -> Rep
 
 
 def _varied(marks: Marks) -> bool:
-    return np.count_nonzero(np.diff(marks.values)) >= RUN
+    return int(np.count_nonzero(np.diff(marks.values))) >= RUN
 
 
 def _readings(store: Store, input: _Input, like: Rows) -> Floats:

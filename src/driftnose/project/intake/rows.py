@@ -78,7 +78,7 @@ class Intake:
             moved = (gaps - np.searchsorted(positions, gaps)).tolist()
             unreadable = [row._replace(position=at) for row, at in zip(rows.unreadable, moved, strict=True)]
         rows, place = replace(rows.take(kept), unreadable=tuple(unreadable)), self.place
-        return replace(self, rows=rows, place=lambda row: place(kept[row]))
+        return replace(self, rows=rows, place=lambda row: place(int(kept[row])))
 
 
 def take_rows(table: Table, layout: Layout, *, distinct: bool = True) -> Intake:

@@ -68,7 +68,8 @@ def peek(db: sqlite3.Connection, input: int, row: int, width: int) -> Floats:
     data = b""
     if block := db.execute(query, (input, row)).fetchone():
         with db.blobopen("blocks", "readings", block[0], readonly=True) as blob:
-            data = blob[8 * width * (row - block[1]) : 8 * width * (row - block[1] + 1)]
+            blob.seek(min(8 * width * (row - block[1]), len(blob)))
+            data = blob.read(8 * width)
     return np.frombuffer(data, "<f8") if len(data) == 8 * width else np.full(width, np.nan)
 
 

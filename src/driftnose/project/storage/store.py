@@ -60,7 +60,9 @@ class Store:
             "WHERE ? OR NOT batches.removed GROUP BY batch ORDER BY batch",
             (removed,),
         )
-        return [Batch(*(*batch, bool(gone))) for *batch, gone in found]
+        return [
+            Batch(number, name, time, n, told, open, bool(gone)) for number, name, time, n, told, open, gone in found
+        ]
 
     def batch(self, name: str | None, *, or_reference: bool = False) -> Batch:
         """The batch of that name, or the newest. ``or_reference`` lets the reference stand in while there is none."""
