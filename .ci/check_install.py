@@ -73,6 +73,9 @@ def check_use(driftnose, installer, folder):
     truth = {line["sample"]: line["gas"] for line in csv.DictReader(read("march-lab.csv").splitlines())}
     right = [line["label"] == truth[line["id"]] for line in csv.DictReader(read("labels.csv").splitlines())]
     assert sum(right) > 0.9 * len(truth)
+    assert len(use("predict nose.db - --json", input=read("march.csv")).split('"source"')) == len(truth) + 1
+    use("export nose.db -o nose.h")
+    assert "nose_predict" in read("nose.h")
     use("report nose.db -o report.html")
     assert "<svg" in read("report.html")
     check_page(driftnose, folder)

@@ -98,7 +98,7 @@ def test_the_archive_is_downloaded_once_and_again_if_damaged(downloads, cache):
 
 def test_a_wrong_download_is_not_kept(downloads, cache, monkeypatch):
     monkeypatch.setattr(uci, "CHECKSUM", "sha1:" + "0" * 40)
-    with pytest.raises(DriftnoseError, match=r"did not match its checksum.*--data"):
+    with pytest.raises(DriftnoseError, match=r"did not match its checksum.*name the zip"):
         load_uci()
     assert not list(cache.iterdir())
 
@@ -107,7 +107,7 @@ def test_offline_the_error_says_how_to_pass_the_data(cache, monkeypatch):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         monkeypatch.setattr(uci, "URL", f"http://127.0.0.1:{closed.getsockname()[1]}/drift.zip")
-        with pytest.raises(DriftnoseError, match=r"failed.*--data"):
+        with pytest.raises(DriftnoseError, match=r"failed.*name the zip"):
             load_uci()
 
 

@@ -8,7 +8,7 @@ from zipfile import BadZipFile, ZipFile
 import numpy as np
 
 from driftnose.datasets.labelled import Labelled
-from driftnose.errors import DriftnoseError, InputError
+from driftnose.errors import DriftnoseError, InputError, Remedy
 from driftnose.readers import Dat, read_dat
 
 URL = "https://archive.ics.uci.edu/static/public/270/gas+sensor+array+drift+dataset+at+different+concentrations.zip"
@@ -49,8 +49,8 @@ def _download() -> Path:
     except (OSError, ValueError) as error:
         cause = "did not match its checksum" if type(error) is ValueError else f"failed ({type(error).__name__})"
         raise DriftnoseError(
-            f"The download of the UCI data {cause}. Fetch {URL} another way, and pass the zip or its folder with "
-            "--data (in Python, to load_uci)."
+            f"The download of the UCI data {cause}. Fetch {URL} another way.",
+            Remedy("data", "Then name the zip, or its folder"),
         ) from error
 
 

@@ -23,7 +23,7 @@ class ProjectError(DriftnoseError):
 def transaction(path: Path, write: bool, patience: float | None = None) -> Iterator[sqlite3.Connection]:
     """One transaction on an existing project. It is committed unless the block raises."""
     if path.is_dir():
-        raise ProjectError(f"{path} is a folder. Name a project file, or for a fleet use: driftnose fleet --help")
+        raise ProjectError(f"{path} is a folder. Name a project file, or open it as a fleet.")
     if not path.is_file():
         raise ProjectError(f"There is no project at {path}. Start one with: driftnose init {path.name} REFERENCE")
     with _connection(path, patience or PATIENCE) as db:
