@@ -144,9 +144,12 @@ def test_users_text_stays_text_and_every_view_fits_a_tablet_with_20_classes(page
     check()
     assert answers(workspace) == {first: markup}
     assert page.locator(".classes bdi").evaluate_all("all => all.every(name => name.scrollWidth <= name.clientWidth)")
-    for view in ("Record", "Instrument", "Reference", "Results", first):
+    for view in ("Record", "Instrument", "Reference", "Results"):
         page.click(view)
         check()
+    page.locator("#samples td a").first.click()
+    page.wait_for_url("**/sample?*")
+    check()
     page.click("Overview")
     legend = page.locator(".legend text").all_text_contents()
     assert len(set(legend)) == len(legend) == 20
