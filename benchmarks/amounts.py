@@ -3,8 +3,8 @@
     pip install ".[peers]"
     DRIFTNOSE_DATA=DIR python benchmarks/amounts.py [errors] [peers] [scale]
 
-The whole job is to start, to ask for two samples a round, and to predict the later rows with intervals. A peer corrects
-a ridge regression of the reference by a Gaussian process on its answers. Times are CPU time, as ratios within one run.
+The whole job is to start, to ask for twenty samples in rounds, and to predict the later rows with intervals. A peer
+corrects a ridge regression of the reference by a Gaussian process on its answers. Times are ratios of CPU time.
 """
 
 import sys
@@ -26,8 +26,8 @@ from threadpoolctl import threadpool_limits
 from driftnose import Recalibration
 from driftnose.datasets import Simulator
 
-ROUND, ANSWERS = 2, 20
-SLOW_CANDIDATES = 20  # a strategy that refits for every candidate gets a random few each round
+ANSWERS, ROUNDS = 20, (2, 10)  # samples in all, and in a round
+STRATEGIES = ("RandomSampling", "GreedySamplingX", "GreedySamplingTarget", "RegressionTreeBasedAL")
 
 
 def start(analyte, case, seed):
@@ -68,15 +68,15 @@ def errors():
             yield [f"{analyte.instrument}, {analyte.name}", n, f"{error:.3g}", expected / true, f"{held:.0f}"]
 
 
-def ours(analyte, case, seed):
+def ours(analyte, case, seed, size):
     run = start(analyte, case, seed)
-    for _ in range(ANSWERS // ROUND):
-        answer(run, case.batch, ROUND)
+    for _ in range(ANSWERS // size):
+        answer(run, case.batch, size)
     run.amount_intervals(case.later.X)
     return run.predict_amounts(case.later.X)
 
 
-def peer(name, analyte, case, seed):
+def peer(name, analyte, case, seed, size):
     from skactiveml import pool
     from skactiveml.regressor import SklearnNormalRegressor, SklearnRegressor
 
@@ -86,13 +86,11 @@ def peer(name, analyte, case, seed):
     residuals, told = (case.batch.concentration - ridge.predict(new)) / reference.std(), np.full(len(new), np.nan)
     kernel = 0.03 * DotProduct(5) + 0.1 * RBF(3) + WhiteKernel(0.1)
     model = SklearnNormalRegressor(GaussianProcessRegressor(kernel, optimizer=None), random_state=seed)
-    strategy, rng = getattr(pool, name)(random_state=seed), np.random.default_rng(seed)
+    strategy = getattr(pool, name)(random_state=seed)
     tree = SklearnRegressor(DecisionTreeRegressor(min_samples_leaf=2, random_state=seed))
     given = {"RandomSampling": (), "GreedySamplingX": (), "RegressionTreeBasedAL": (tree,)}.get(name, (model,))
-    for _ in range(ANSWERS // ROUND):
-        slow = name in ("ExpectedModelVarianceReduction", "ExpectedModelOutputChange")
-        candidates = rng.permutation(np.flatnonzero(np.isnan(told)))[:SLOW_CANDIDATES] if slow else None
-        rows = strategy.query(new, told, *given, candidates=candidates, batch_size=ROUND)
+    for _ in range(ANSWERS // size):
+        rows = strategy.query(new, told, *given, batch_size=size)
         told[rows] = residuals[rows]
     return ridge.predict(later) + reference.std() * model.fit(new, told).predict(later, return_std=True)[0]
 
@@ -100,18 +98,18 @@ def peer(name, analyte, case, seed):
 def peers():
     """On the analytes without classes or replicates, which the peers know nothing of."""
     analytes = [analyte for analyte in real_analytes() if analyte.instrument in ("town", "boxes")]
-    strategies = "RandomSampling GreedySamplingX GreedySamplingTarget RegressionTreeBasedAL"
-    strategies += " ExpectedModelChangeMaximization ExpectedModelVarianceReduction"
-    yield ["Strategy", *(f"{analyte.instrument}, {analyte.name}" for analyte in analytes), "Time over driftnose's"]
-    times = []
-    for name, job in {"driftnose": ours, **{name: partial(peer, name) for name in strategies.split()}}.items():
-        job(analytes[0], *cases_of(analytes[0], 1)[0])  # imports are not timed
-        began, means = time.process_time(), []
-        for analyte in analytes:
-            misses = [job(analyte, case, seed) - case.later.concentration for case, seed in cases_of(analyte, 1)]
-            means.append(f"{np.mean([np.abs(miss).mean() for miss in misses]):.3g}")
-        times.append(time.process_time() - began)
-        yield [name, *means, times[-1] / times[0]]
+    jobs = {"driftnose": ours, **{name: partial(peer, name) for name in STRATEGIES}}
+    yield ["Strategy", "Round", *(f"{one.instrument}, {one.name}" for one in analytes), "Time over driftnose's"]
+    for size in ROUNDS:
+        times = []
+        for name, job in jobs.items():
+            job(analytes[0], *cases_of(analytes[0], 1)[0], size)  # imports are not timed
+            cases, means, began = [cases_of(analyte, 1) for analyte in analytes], [], time.process_time()
+            for analyte, own in zip(analytes, cases, strict=True):
+                misses = [job(analyte, case, seed, size) - case.later.concentration for case, seed in own]
+                means.append(f"{np.mean([np.abs(miss).mean() for miss in misses]):.3g}")
+            times.append(time.process_time() - began)
+            yield [name, size, *means, times[-1] / times[0]]
 
 
 def scale():

@@ -38,28 +38,28 @@ class Constants:
         The scale of the errors' logistic distribution, over the standard deviations of the correction and the noise.
     """
 
-    population: float = 0.45
-    shared_drift: float = 1.5
-    ridge: float = 0.0025
-    drift_ridge: float = 0.007
-    scatter_ridge: float = 0.03
-    drift_change: float = 0.3
-    discord_change: float = 0.6
-    visible: float = 0.005
-    unseen: float = 0.05
-    offset: float = 0.4
-    slope: float = 0.3
-    curve: float = 0.08
-    gains: float = 0.4
-    linear: float = 0.1
-    local: float = 0.15
-    length: float = 1.6
-    shared: float = 0.3
-    noise: float = 0.8
-    change_noise: float = 0.025
-    narrowest: float = 0.1
-    spread: float = 0.9
-    width: float = 0.37
+    population: float = 0.5
+    shared_drift: float = 1.8
+    ridge: float = 0.0018
+    drift_ridge: float = 0.0056
+    scatter_ridge: float = 0.027
+    drift_change: float = 0.23
+    discord_change: float = 0.78
+    visible: float = 0.007
+    unseen: float = 0.035
+    offset: float = 0.33
+    slope: float = 0.24
+    curve: float = 0.075
+    gains: float = 0.73
+    linear: float = 0.098
+    local: float = 0.26
+    length: float = 1.3
+    shared: float = 0.35
+    noise: float = 0.73
+    change_noise: float = 0.026
+    narrowest: float = 0.086
+    spread: float = 0.79
+    width: float = 0.32
     noise_width: float = 0.65
 
 
