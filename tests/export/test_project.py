@@ -49,6 +49,18 @@ def test_onnx_has_the_same_bytes_from_the_command_and_from_python(project, expor
     assert (tmp_path / "nose.onnx").read_bytes() == to_onnx(project.recalibration())
 
 
+def test_a_project_with_replicates_humidity_and_amounts_is_exported(tmp_path):
+    write_example(tmp_path, amounts=True)
+    roles = {"group": "sample", "amounts": ["ppm"], "ambient": ["humidity"]}
+    project = Project.create(tmp_path / "lab.db", tmp_path / "reference.csv", "gas", "id", **roles)
+    project.add(tmp_path / "march.csv")
+    project.ask(15)
+    project.tell_sheet(tmp_path / "march-lab.csv", only_open=True)
+    export = export_model(project, "nose.h")
+    assert export.agreement.differences[0] < project.recalibration().expected_error[0] / 4
+    assert 'nose_analytes[1] = {\n    "ppm",' in export.content.decode()
+
+
 def test_nothing_is_written_in_another_format_or_over_a_users_file(project, export, tmp_path):
     assert "must end in .h or .onnx" in export("model.tflite", refused=True)
     assert not (tmp_path / "model.tflite").exists()

@@ -99,7 +99,8 @@ def distil(run: Recalibration, model_id: str) -> tuple[CompactModel, Agreement]:
             amounts = None
         if classifier and (amounts or not analytes):
             break
-    if faults := agreement.faults or recall.faults:
+    # Simulated rows can lie all along the edge of the familiar, so only measured rows' flags are grounds to refuse.
+    if faults := replace(agreement, unfamiliar=recall.unfamiliar).faults or recall.faults:
         raise InputError(f"No compact model agrees with predict, so none is exported: {listing(faults)}.")
     return model, agreement
 
