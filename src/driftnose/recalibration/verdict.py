@@ -67,13 +67,14 @@ class Verdict:
         return Shortfall.MORE_SAMPLES if reason is StopReason.NO_ROWS_LEFT else Shortfall.ANOTHER_SENSOR
 
     def questions_for_classes(self, n: int, pending: int) -> int:
-        """How many of the next ``n`` questions the classes get. They take turns with amounts while both need any."""
+        """How many of the next ``n`` questions the classes get: one each at first, and then every other one."""
         past = self.state.start.past
         if not (past.classes and past.analytes):
             return n if past.classes else 0
         if bool(self._for_classes) != bool(self._for_amounts):
             return 0 if self._for_classes else n
-        return (n + (len(self.state.told.rows) + pending + 1) % 2) // 2
+        asked = len(self.state.told.rows) + pending
+        return min(n, max(len(past.classes) - asked, (n + (asked + 1) % 2) // 2))
 
     @cached_property
     def _reasons(self) -> list[StopReason | None]:

@@ -15,6 +15,7 @@ _FACTORS = np.repeat(_REGIME[:, :3], [1, len(TERMS) - 1, 1], axis=1)
 DRAWS = len(_REGIME)  # of the terms' variances, which the answers weigh
 EVIDENCE_ANSWERS = 48  # enough to weigh them
 TAILS = 3  # degrees of freedom of the noise, so that one mistyped answer does little harm
+WORST = 5  # no error counts as more than this many times that
 LENIENCE = 4.0  # a factor on every variance while gross outliers are sought
 TRUST = 30  # answers whose errors count as much as the model's own idea of them
 JITTER = 1e-8  # of an answer's prior variance, the least noise that keeps the kernel positive definite
@@ -66,7 +67,7 @@ class Posterior:
         """How much larger those errors are than the model expects, so that many answers calibrate the intervals."""
         constants, doubt = self.constants, np.maximum(1 / self._precision.diagonal() - self._answer_noise, 0)
         scales = np.sqrt(constants.width**2 * doubt + constants.noise_width**2 * self.noise[self.classes])
-        ratios = np.minimum(np.abs(self.left_out) / scales / MEAN_LOGISTIC, 10)
+        ratios = np.minimum(np.abs(self.left_out) / scales / MEAN_LOGISTIC, WORST)
         few = np.sqrt(1 + 2 / max(len(ratios), 3))  # about the variance of Student's t, as the sizes are estimates
         return float(few * (TRUST + ratios.sum()) / (TRUST + len(ratios)))
 

@@ -12,7 +12,7 @@ from driftnose.methods.amounts.scales import AmountScale, ReadingScale
 from driftnose.methods.numerics import squared_distances
 
 KNOTS = np.linspace(-3, 3, 9)
-CLASS_DOUBT = 0.15  # of the variance of a row's level over its possible classes, which widens its interval
+CLASS_DOUBT = 0.08  # of the variance of a row's level over its possible classes, which widens its interval
 BLOCK = 2048
 
 
