@@ -20,12 +20,13 @@ class Situation:
     later: Labelled | None = None
 
     def start(self, seed):
-        return Recalibration(self.reference.X, self.reference.y, self.batch.X, random_state=seed)
+        old, new = self.reference, self.batch
+        return Recalibration(old.X, old.y, new.X, random_state=seed, reference_groups=old.groups, groups=new.groups)
 
     def label(self, run, total, per_round=1):
         """Answer the run's questions until it has ``total`` answers."""
         answers = self.batch.y if self.reported is None else self.reported
-        total = min(total, len(answers) - (self.later is None))
+        total = min(total, len(set(run.samples)) - (self.later is None))
         for spent in range(len(run.answers), total, per_round):
             rows = run.ask(min(per_round, total - spent))
             run.tell(rows, answers[rows])

@@ -14,12 +14,15 @@ from driftnose import Recalibration
 from driftnose.datasets import Simulator
 from driftnose.methods import numerics
 from driftnose.methods.comparison.classifiers import logistic_regression
-from driftnose.methods.default import Memory, logistic, metric, process
+from driftnose.methods.default import logistic, metric, process
 from driftnose.methods.default.alignment import Alignment
 from driftnose.methods.default.overlap import confusion
+from driftnose.methods.default.pool import SampledBatch
 from driftnose.methods.default.posterior import Posterior
-from driftnose.methods.default.scene import Scene
+from driftnose.methods.default.preparation import Preparation
+from driftnose.methods.memory import Memory
 from driftnose.methods.ordering import row_keys, shuffled_rows
+from driftnose.methods.samples import Samples
 from driftnose.methods.scale import Scale
 
 seeds = st.integers(0, 1000)
@@ -66,15 +69,15 @@ def test_copies_of_a_row_are_not_drawn_together():
 
 def test_logistic_regression_converges_to_scikit_learns():
     X = ((OLD.X - OLD.X.mean(axis=0)) / OLD.X.std(axis=0)).astype(np.float32)
-    ours = logistic.Logistic.fit(X, numerics.one_hot(OLD_CODES, 4), np.ones(160, np.float32), steps=500)
-    theirs = logistic_regression(C=1 / (160 * logistic.PENALTY)).set_params(fit_intercept=False, tol=1e-9)
+    ours = logistic.Logistic.fit(X, numerics.one_hot(OLD_CODES, 4), np.ones(160, np.float32), 0.015, steps=500)
+    theirs = logistic_regression(C=1 / (160 * 0.015)).set_params(fit_intercept=False, tol=1e-9)
     theirs.fit(np.c_[X, np.full(160, logistic.INTERCEPT)], OLD_CODES)
     assert_allclose(ours.coefficients, theirs.coef_[:, :-1].T, atol=2e-3)
 
 
 def test_known_gains_are_recovered_from_another_mix_of_gases():
     gains, rows = np.random.default_rng(0).lognormal(0, 0.5, 16), np.flatnonzero(OLD_CODES < 2)
-    alignment = Alignment(Memory.of_reference(OLD.X, OLD_CODES), OLD.X[rows] * gains)
+    alignment = Alignment(Memory.of_reference(OLD.X, OLD_CODES), OLD.X[rows] * gains, np.arange(len(rows)))
     moved = alignment.moved_memory(alignment.drift_given(numerics.one_hot(OLD_CODES[rows], 4)))
     assert np.abs(np.median(moved / (OLD.X * gains), axis=0) - 1).max() < 0.03
 
@@ -100,15 +103,17 @@ def test_left_out_residuals_equal_refitting_without_each_row(seed):
 
 @pytest.mark.parametrize("n_pending", [0, 2])
 def test_the_plan_equals_rewriting_the_whole_covariance_at_each_step(n_pending):
-    scene = Scene(Memory.of_reference(OLD.X, OLD_CODES), NEW.X, np.arange(80), drifted=True)
+    prepared = Preparation(
+        Memory.of_reference(OLD.X, OLD_CODES), SampledBatch(NEW.X, Samples(80), 0), np.arange(80), drifted=True
+    )
     told, pending, free = np.arange(3), np.arange(3, 3 + n_pending), np.arange(80) >= 3 + n_pending
-    posterior = Posterior(scene, scene.pool, told, NEW_CODES[told], 4)
-    places, gains = posterior.plan(6, free, pending)
+    posterior = Posterior(prepared, prepared.pool, told, NEW_CODES[told], 4)
+    places, gains = posterior.plan(6, free, pending, posterior.chance_of_error())
 
     def given_row(C, j):
         return C - np.outer(C[j], C[j]) / (C[j, j] + process.NOISE)
 
-    C, wrong = scene.pool.covariance.astype(float), posterior.chance_of_error()
+    C, wrong = prepared.pool.covariance.astype(float), posterior.chance_of_error()
     for j in told:
         C = given_row(C, j)
     weights = wrong / wrong.sum() / (C.diagonal() + process.NOISE)
@@ -124,7 +129,8 @@ def test_classes_with_one_distribution_are_confused_half_the_time():
     y = np.arange(600) % 3
     V = np.random.default_rng(0).normal(10 * (y == 2)[:, None], 1, (600, 4)).astype(np.float32)
     expected = [[0.5, 0.5, 0], [0.5, 0.5, 0], [0, 0, 1]]
-    assert_allclose(confusion(V, y, np.eye(4, dtype=np.float32), 3), expected, atol=0.07)
+    neighbours = y[cdist(V, V).argsort(axis=1)[:, 1]]
+    assert_allclose(confusion(V, y, neighbours, 3), expected, atol=0.07)
 
 
 def test_thread_settings_are_restored_even_when_runs_overlap():

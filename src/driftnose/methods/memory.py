@@ -1,14 +1,15 @@
 """The rows that the default method remembers: the reference at first, and then what each batch hands on."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from driftnose.arrays import Bools, Floats, Ints
-from driftnose.methods.numerics import even_sample
+from driftnose.methods.numerics import even_sample, rank_within
 from driftnose.methods.ordering import shuffled_rows
+from driftnose.methods.relevance import informative_columns
 from driftnose.methods.samples import Samples
-from driftnose.methods.scale import origins
+from driftnose.methods.scale import Scale, origins
 
 CAPACITY = 1200
 ROWS_PER_CLASS = 40
@@ -33,6 +34,10 @@ class Memory:
         Rows of one sample share a code.
     origin : ndarray of shape (n_features,)
         Each feature's zero, as the reference showed it.
+    informative : ndarray of bool, of shape (n_features,)
+        False for features that the reference showed to be noise.
+    error : ndarray of shape ()
+        The expected share of errors when it was handed on, which only new answers can lower.
     """
 
     X: Floats
@@ -42,30 +47,38 @@ class Memory:
     weight: Floats
     sample: Ints
     origin: Floats
+    informative: Bools
+    error: Floats = field(default_factory=lambda: np.zeros(()))
 
     @classmethod
     def of_reference(cls, X: Floats, y: Ints, samples: Samples | None = None) -> Memory:
         """A whole reference, in the user's order."""
-        every = np.ones(len(y), bool)
-        return cls(
-            X,
-            y,
-            every,
-            every,
-            every.astype(np.float32),
-            (samples or Samples(len(y))).codes,
-            origins(X[shuffled_rows(X, 0, CAPACITY)] if len(X) > CAPACITY else X),
-        )
+        every, samples = np.ones(len(y), bool), samples or Samples(len(y))
+        some = shuffled_rows(X, 0, CAPACITY)
+        distinct = samples.distinct(some)
+        informative = informative_columns(X[distinct], y[distinct])
+        return cls(X, y, every, every, every.astype(np.float32), samples.codes, origins(X[some]), informative)
 
     @property
     def n_classes(self) -> int:
         return int(self.y.max()) + 1
+
+    @property
+    def shares(self) -> Floats:
+        """The share of its sample that each row is."""
+        return 1 / np.bincount(self.sample)[self.sample]
+
+    def scale_of(self, X: Floats) -> Scale:
+        """The usual sizes of some rows' readings, in which noise counts for nothing."""
+        scale = Scale.of(X, self.origin)
+        return replace(scale, sizes=np.where(self.informative, scale.sizes, np.inf))
 
     def working_sample(self, seed: int) -> Memory:
         """The rows to work on. Those of a reference are drawn at random, so that their order has no effect."""
         if not (self.known & self.fresh).all():
             return self
         order = shuffled_rows(self.X, seed)
+        order = order[np.argsort(rank_within(self.sample[order]), kind="stable")]  # a row of each sample first
         return self._take(order[even_sample(self.y[order], self._capacity)])
 
     def before(self, older: Memory) -> Memory:

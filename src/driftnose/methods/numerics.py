@@ -1,5 +1,7 @@
 """Small-matrix mathematics that the default method and the drift check share."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.linalg import get_lapack_funcs
 
@@ -28,6 +30,20 @@ def nearest(D: Floats, k: int) -> tuple[Ints, Floats]:
         values[:, rank] = D[rows, best]
         D[rows, best] = np.inf
     return columns, values
+
+
+# SciPy has the next three, but scipy.special and scipy.optimize would add a third of a second to every command.
+def expit(odds: Floats) -> Floats:
+    """Probabilities from log-odds."""
+    return 0.5 + 0.5 * np.tanh(odds / 2)
+
+
+def bisect(rising: Callable[[float], float], value: float, low: float, high: float, steps: int) -> float:
+    """Where a rising function reaches ``value``, or the nearer bound if it does not."""
+    for _ in range(steps):
+        middle = (low + high) / 2
+        low, high = (middle, high) if rising(middle) < value else (low, middle)
+    return (low + high) / 2
 
 
 def softmax(scores: Floats, axis: int = 1) -> Floats:

@@ -17,13 +17,14 @@ def row_keys(X: Floats, seed: int) -> NDArray[np.uint64]:
         folded ^= bits
         return np.einsum("ij,j->i", folded, multipliers)
 
-    keys = _scrambled(in_blocks(combine, X, 256))
+    keys = scrambled(in_blocks(combine, X, 256))
     if (np.diff(np.sort(keys)) == 0).any():  # copies of a row must not all be drawn together
-        keys = _scrambled(keys + rank_within(keys).astype(np.uint64))
+        keys = scrambled(keys + rank_within(keys).astype(np.uint64))
     return keys
 
 
-def _scrambled(keys: NDArray[np.uint64]) -> NDArray[np.uint64]:
+def scrambled(keys: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    """Other keys, whose order has nothing to do with that of these."""
     for shift, multiplier in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):  # the SplitMix64 finaliser
         keys = (keys ^ (keys >> np.uint64(shift))) * np.uint64(multiplier)
     return keys

@@ -72,6 +72,6 @@ def standardise(values: Floats, mean: Floats, gain: Floats) -> Floats:
 
 def _raw_patterns(X: Floats, scale: Scale) -> Floats:
     readings = scale.relative(X)
-    strength = np.abs(readings).mean(axis=1, keepdims=True) + FAINTEST
+    strength = np.abs(readings).sum(axis=1, keepdims=True) / int(np.isfinite(scale.sizes).sum()) + FAINTEST
     readings *= KNEE / strength
     return np.hstack([asinh(readings), np.log(strength)])

@@ -38,7 +38,7 @@ class Task:
     seed: int
     samples: Samples | None = None
     memory: Memory | None = None
-    shared: dict[type, Any] = field(default_factory=dict, repr=False, compare=False)
+    shared: dict[object, Any] = field(default_factory=dict, repr=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -68,10 +68,7 @@ class Classifier(Protocol):
 
 
 class Model(Classifier, Protocol):
-    """A method's state after a set of answers. It must not change when used.
-
-    A model that holds the batch may also have ``detached()``, giving a ``Classifier`` that does not, to be pickled.
-    """
+    """A method's state after a set of answers. It must not change when used."""
 
     def pick(self, n: int, candidates: Bools, pending: Ints) -> Ints:
         """Choose ``n`` distinct rows of the batch, best first.

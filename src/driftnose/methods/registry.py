@@ -5,6 +5,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from driftnose.errors import InputError
+from driftnose.methods.naming import parse_name
 from driftnose.methods.protocol import Method
 
 _HOMES = {
@@ -34,9 +35,11 @@ def make_method(name: str, **parameters: Any) -> Method:
 
     Examples
     --------
-    >>> make_method("cdal", omega=0.9).omega
-    0.9
+    >>> make_method("cdal", omega=0.9).omega, make_method("cdal(omega=0.8)").omega
+    (0.9, 0.8)
     """
+    name, typed = parse_name(name)
+    parameters = typed | parameters
     if name not in _HOMES:
         raise InputError(f"There is no method {name!r}. The methods are: {', '.join(METHOD_NAMES)}.")
     kind = resolve_name(f"driftnose.methods.{_HOMES[name]}")

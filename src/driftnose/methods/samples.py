@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from driftnose.arrays import Bools, Floats, Ints
 from driftnose.methods.numerics import TINY, asinh, squared_distances
@@ -64,6 +65,14 @@ class Samples:
         """The first of these rows of each sample, in their order."""
         return rows[np.sort(np.unique(self.of(rows), return_index=True)[1])]
 
+    def leads(self, keys: NDArray[np.uint64]) -> Ints:
+        """For each sample, its row with the lowest key."""
+        least, leads = np.full(len(self), np.iinfo(np.uint64).max, np.uint64), np.empty(len(self), np.intp)
+        np.minimum.at(least, self.codes, keys)
+        rows = np.flatnonzero(keys == least[self.codes])
+        leads[self.of(rows)] = rows
+        return leads
+
     def count(self, among: Bools) -> int:
         """How many samples have a row in the mask."""
         return int(np.count_nonzero(among if self.groups is None else np.bincount(self.groups[among])))
@@ -75,6 +84,23 @@ class Samples:
     @cached_property
     def _index(self) -> tuple[Ints, Ints]:
         return np.argsort(self.codes, kind="stable"), self._sizes.cumsum()
+
+
+def numbered(codes: Ints) -> tuple[Ints, Ints]:
+    """Codes from 0 up in order of first appearance, and where each first appears."""
+    _, firsts, inverse = np.unique(codes, return_index=True, return_inverse=True)
+    order = np.argsort(firsts)
+    return np.argsort(order)[inverse], firsts[order]
+
+
+def sample_means(V: Floats, samples: Ints) -> Floats:
+    """The mean row of each sample, given codes as ``numbered`` makes them."""
+    if not len(V) or samples[-1] == len(V) - 1:
+        return V
+    sizes = np.bincount(samples)
+    return np.add.reduceat(V[np.argsort(samples, kind="stable")], sizes.cumsum() - sizes) / sizes[:, None].astype(
+        V.dtype
+    )
 
 
 def find_samples(X: Floats, y: Ints | None = None) -> Ints:

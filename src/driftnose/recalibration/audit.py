@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from driftnose.arrays import Bools, Ints
+from driftnose.methods.numerics import bisect
 from driftnose.methods.ordering import shuffled_rows
 from driftnose.methods.samples import find_samples
 from driftnose.recalibration.answers import Told
@@ -38,16 +39,23 @@ class Audit:
     @property
     def interval(self) -> tuple[float, float]:
         """Bounds that hold the true accuracy with at least the stated confidence."""
-        from scipy.special import betaincinv
-
-        tail, wrong = (1 - self.confidence) / 2, self.total - self.correct
-        low = betaincinv(self.correct, wrong + 1, tail) if self.correct else 0
-        high = betaincinv(self.correct + 1, wrong, 1 - tail) if wrong else 1
-        return float(low), float(high)
+        tail = (1 - self.confidence) / 2
+        return _least_rate(self.correct, self.total, tail), 1 - _least_rate(self.total - self.correct, self.total, tail)
 
     def contradicts(self, accuracy: float) -> bool:
         """Whether the audit shows that the true accuracy is lower."""
         return self.interval[1] < accuracy
+
+
+def _least_rate(successes: int, trials: int, tail: float) -> float:
+    """The rate at which so many successes or more have the chance ``tail``."""
+    k = np.arange(trials + 1)
+    ways = np.append(0, np.log(k[:0:-1] / k[1:]).cumsum())
+
+    def chance(rate: float) -> float:
+        return float(np.exp(ways + k * np.log(rate) + (trials - k) * np.log1p(-rate))[successes:].sum())
+
+    return bisect(chance, tail, 0, 1, steps=44) if successes else 0.0
 
 
 def draw_audit(state: State, k: int, candidates: Bools) -> Ints:
@@ -67,7 +75,7 @@ def score_audit(state: State, held_out: Told, confidence: float) -> Audit:
     """Each sample is one trial, on the row that was drawn."""
     labels, start = held_out.by_row(held_out.labels), state.start
     rows = np.array(list(labels), np.intp)
-    right = state.classifier.predict(start.X[rows]) == list(labels.values())
+    right = state.labeller.predict(start.X[rows]) == list(labels.values())
     if start.samples.groups is None:
         others = np.setdiff1d(shuffled_rows(start.X, start.seed, COMPARED), rows)
         codes = np.unique(_plain_samples(state, rows, others)[: len(rows)], return_inverse=True)[1]
@@ -80,4 +88,4 @@ def _plain_samples(state: State, rows: Ints, others: Ints) -> Ints:
     if len(rows) > 4 * COMPARED:
         return np.arange(len(rows))
     X = state.start.X[np.append(rows, others)]
-    return find_samples(X, state.classifier.by_code(X).argmax(axis=1))
+    return find_samples(X, state.labeller.by_code(X).argmax(axis=1))

@@ -120,6 +120,7 @@ class Recalibration:
         self._start = Start(past, X, Samples(len(X), check_groups(groups, len(X))), self.method, self.random_state)
         self._state = State(self._start, Told(past, self._start.samples))
         self._audited: tuple[Told, float] | None = None
+        self.model_id: str | None = None  # a project sets it, and it goes into exports
         self._target_errors()
 
     def ask(self, n: int = 1, among: Any = None, pending: Any = ()) -> Ints:
@@ -150,7 +151,7 @@ class Recalibration:
         """
         n, candidates, waiting = self._request(n, among, pending)
         k, state = self._verdict.questions_for_classes(n, len(waiting)), self._state
-        for_classes = state.appraisal.default.gains(k, candidates, waiting) if k else np.empty(0)
+        for_classes = state.appraisal.gains(k, candidates, waiting) if k else np.empty(0)
         return np.append(for_classes, state.amounts.pick(n - k, candidates, waiting)[1] if k < n else [])
 
     def tell(self, rows: Any, labels: Any = None, amounts: Any = None) -> None:
@@ -159,10 +160,12 @@ class Recalibration:
         Telling a sample again corrects it. A new label is a new class. An amount of NaN changes nothing.
         """
         self._state = State(self._start, self._state.told.tell(rows, labels, amounts))
+        self.model_id = None
 
     def forget(self, rows: Any) -> None:
         """Withdraw the answers for these rows' samples. A sample without one is passed over."""
         self._state = State(self._start, self._state.told.forget(rows))
+        self.model_id = None
 
     @property
     def answers(self) -> dict[int, Label]:
@@ -202,7 +205,7 @@ class Recalibration:
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The most probable label of any rows. A row's result does not depend on the others."""
-        return self._state.classifier.predict(X)
+        return self._state.labeller.predict(X)
 
     def predict_proba(self, X: Any) -> Floats:
         """Probabilities of shape (n_rows, n_classes), in the order of ``classes_``."""
@@ -222,7 +225,7 @@ class Recalibration:
 
     def unfamiliar(self, X: Any) -> Bools:
         """True where a row is like nothing seen so far, so that its prediction should not be trusted."""
-        return self._state.appraisal.default.familiarity.unfamiliar(self._start.past.compensation(self.columns.rows(X)))
+        return self._state.appraisal.familiarity.unfamiliar(self._start.past.compensation(self.columns.rows(X)))
 
     @property
     def expected_accuracy(self) -> float | None:
@@ -258,7 +261,7 @@ class Recalibration:
     @property
     def doubtful(self) -> list[Doubt]:
         """Labels that contradict the others and deserve a second look, the most doubtful first."""
-        told, (rows, codes) = self._state.told, self._state.appraisal.default.doubts()
+        told, (rows, codes) = self._state.told, self._state.appraisal.doubts()
         suggested = dict(zip(told.samples.of(rows).tolist(), codes.tolist(), strict=True))
         return [Doubt(told.rows[sample], told.labels[sample], told.classes[code]) for sample, code in suggested.items()]
 
@@ -266,7 +269,7 @@ class Recalibration:
     def unconfirmed(self) -> list[Label]:
         """The classes that no answer has named since the last drift. Should they come back, they may be mistaken."""
         classes = self._state.told.classes
-        return sorted(classes[code] for code in self._state.appraisal.default.unconfirmed()) if classes else []
+        return sorted(classes[code] for code in self._state.appraisal.unconfirmed()) if classes else []
 
     def audit_rows(self, k: int) -> Ints:
         """Draw one row of each of ``k`` random samples without an answer, to be labelled for ``audit``."""
@@ -289,15 +292,10 @@ class Recalibration:
         """Set the last audit aside."""
         self._audited = None
 
-    @property
-    def familiarity(self) -> Any:
-        """The arrays behind ``unfamiliar``, for exporting."""
-        return self._state.appraisal.default.familiarity
-
     def rows_seen(self, n: int) -> tuple[Floats, Floats]:
         """Up to ``n`` random rows of the batch, and of the earlier ones as the instrument would measure them now."""
         X, compensation = self._start.X, self._start.past.compensation
-        batch, earlier = X[shuffled_rows(X, self.random_state, n)], self._state.appraisal.default.rows_seen()
+        batch, earlier = X[shuffled_rows(X, self.random_state, n)], self._state.appraisal.earlier_rows()
         earlier = earlier[shuffled_rows(earlier, self.random_state, n)]
         conditions = batch[np.arange(len(earlier)) % len(batch)][:, compensation.ambient]
         return batch, compensation.restored(earlier, conditions)
@@ -306,7 +304,7 @@ class Recalibration:
         """All that has been learnt, for ``resume``."""
         state, past = self._state, self._start.past
         amounts = state.amounts.carry() if past.analytes else None
-        return replace(past, classes=state.told.classes, memory=state.appraisal.default.carry(), amounts=amounts)
+        return replace(past, classes=state.told.classes, memory=state.appraisal.carry(), amounts=amounts)
 
     def next(self, X_batch: Any, *, groups: Any = None) -> Self:
         """A recalibration of a later batch that starts from all that has been learnt. This one is unchanged."""

@@ -70,10 +70,16 @@ class State:
         return self.start.amount_learner.fit(np.array(list(told), np.intp), values, self._classify)
 
     @cached_property
+    def labeller(self) -> Predictor:
+        """The classes alone, from the model as it is. The appraisal changes probabilities, but never their order."""
+        past = self.start.past
+        return Predictor(past.columns, self.told.classes, self.model if past.classes else None, past.compensation)
+
+    @cached_property
     def classifier(self) -> Predictor:
         """The predictor without its amounts."""
         past = self.start.past
-        model = getattr(self.model, "detached", lambda: self.model)() if past.classes else None
+        model = self.appraisal.classifier if past.classes else None
         return Predictor(past.columns, self.told.classes, model, past.compensation)
 
     @cached_property

@@ -87,7 +87,7 @@ class Verdict:
             return None
         if self.accuracy >= self.target_accuracy:
             return StopReason.TARGET_REACHED
-        return StopReason.NO_GAIN_LEFT if self.state.appraisal.default.exhausted() else None
+        return StopReason.NO_GAIN_LEFT if self.state.appraisal.exhausted else None
 
     @cached_property
     def _for_amounts(self) -> StopReason | None:

@@ -7,20 +7,19 @@ import numpy as np
 
 from driftnose.arrays import Floats, Ints
 from driftnose.methods.default.model import MAX_ANSWERS, DefaultModel
+from driftnose.methods.default.pool import SampledBatch
 from driftnose.methods.default.posterior import Posterior
-from driftnose.methods.default.scene import Scene
-from driftnose.methods.drift import drift_distance, novel_share
+from driftnose.methods.default.preparation import Preparation
+from driftnose.methods.drift import decide_drift, novel_share
 from driftnose.methods.memory import Memory
 from driftnose.methods.numerics import even_sample
-from driftnose.methods.ordering import lowest, row_keys
+from driftnose.methods.ordering import lowest
 from driftnose.methods.protocol import Answers, Task
 from driftnose.methods.samples import Samples
 from driftnose.methods.threads import one_thread
 
-SCAN = 900  # rows searched for odd ones: at least this many, a sixteenth of a large batch, and at most MAX_SCAN
+SCAN = 900  # samples searched for odd ones: at least this many, a sixteenth of a large batch, and at most MAX_SCAN
 MAX_SCAN = 6000
-LOOKS = ((200, 80), (600, 600))  # rows of the memory and the batch that are compared for drift: a glance first
-CLEAR = 2.0  # the factor, either side of the threshold, beyond which a glance is enough
 RETURNED = 0.35  # the share of novel rows that shows other gases than those met since the last drift
 CONTRADICTIONS = 3
 
@@ -31,9 +30,7 @@ class Default:
 
     def start(self, task: Task) -> DefaultLearner:
         if DefaultLearner not in task.shared:
-            memory = task.memory or Memory.of_reference(task.X_reference, task.y_reference)
-            samples = task.samples or Samples(len(task.X_batch))
-            task.shared[DefaultLearner] = DefaultLearner(memory, task.X_batch, samples, task.seed)
+            task.shared[DefaultLearner] = DefaultLearner(task)
         return task.shared[DefaultLearner]
 
 
@@ -41,21 +38,13 @@ class DefaultLearner:
     """Decides whether the batch has drifted from the memory, first from its rows and then from the answers."""
 
     @one_thread
-    def __init__(self, memory: Memory, X: Floats, samples: Samples, seed: int) -> None:
-        self.X, self.samples, self.keys = X, samples, row_keys(X, seed)
+    def __init__(self, task: Task) -> None:
+        memory = task.memory or Memory.of_reference(task.X_reference, task.y_reference)
+        samples = task.samples or Samples(len(task.X_batch))
+        self._memory, self._batch = memory.working_sample(task.seed), SampledBatch(task.X_batch, samples, task.seed)
+        self._scanned = self._batch.draw(int(np.clip(len(samples) // 16, SCAN, MAX_SCAN)))
+        self._prepared = Preparation(self._memory, self._batch, self._scanned, _drifted(memory, self._batch))
         self._latest: tuple[Answers, DefaultModel] | None = None
-        self._memory = memory = memory.working_sample(seed)
-        self._scanned = lowest(self.keys, int(np.clip(len(X) // 16, SCAN, MAX_SCAN)))
-        for n_old, n_new in LOOKS:
-            old, new = memory.X[memory.first(n_old, memory.fresh)], X[self._scanned[:n_new]]
-            distance = drift_distance(old, new, memory.origin)
-            if not 1 / CLEAR < distance < CLEAR:
-                break
-        drifted = distance > 1
-        if not drifted and len(np.unique(memory.y[memory.fresh])) < memory.n_classes:
-            # Gases that come back after a drift have that drift still to learn, though the check sees only a new mix.
-            drifted = novel_share(old, new, memory.origin) > RETURNED + 1 / len(new)
-        self._scene = Scene(memory, X, self._scanned, drifted)
 
     def fit(self, answers: Answers) -> DefaultModel:
         """The latest model is kept, since the appraisal asks for the same one."""
@@ -66,26 +55,32 @@ class DefaultLearner:
 
     @one_thread
     def _fit(self, answers: Answers) -> DefaultModel:
-        order = lowest(self.keys[answers.rows])
+        batch, prepared = self._batch, self._prepared
+        is_lead = batch.leads(answers.rows) == answers.rows
+        answered, y = answers.rows[is_lead], answers.y[is_lead]
+        order = lowest(batch.keys[answered])
         if len(order) > MAX_ANSWERS:
-            order = order[even_sample(answers.y[order], max(MAX_ANSWERS, answers.n_classes))]
-        rows, y = answers.rows[order], answers.y[order]
-        scene = self._scene
-        field = scene.extended(scene.pool, rows)
-        if not scene.drifted and _contradicted(field.mean[field.places(rows)], y):
-            scene = self._drifted_scene
-            field = scene.extended(scene.pool, rows)
-        return DefaultModel(self, Posterior(scene, field, rows, y, answers.n_classes), answers.rows)
+            order = order[even_sample(y[order], max(MAX_ANSWERS, answers.n_classes))]
+        leads, y = answered[order], y[order]
+        pool = prepared.extended(prepared.pool, leads)
+        if not prepared.drifted and _contradicted(pool.mean[pool.places(leads)], y):
+            prepared = self._after_drift
+            pool = prepared.extended(prepared.pool, leads)
+        return DefaultModel(Posterior(prepared, pool, leads, y, answers.n_classes), answered)
 
     @cached_property
-    def offset(self) -> float:
-        """Without drift, the memory is a test set, and corrects the log-odds that a row is right by this much."""
-        nothing = np.empty(0, np.intp)
-        return self._fit(Answers(nothing, nothing, self._memory.n_classes)).offset_to_cross_validation()
+    def _after_drift(self) -> Preparation:
+        return Preparation(self._memory, self._batch, self._scanned, drifted=True)
 
-    @cached_property
-    def _drifted_scene(self) -> Scene:
-        return Scene(self._memory, self.X, self._scanned, drifted=True)
+
+def _drifted(memory: Memory, batch: SampledBatch) -> bool:
+    fresh = slice(None) if memory.fresh.all() else memory.fresh
+    decision = decide_drift(memory.X[fresh], batch.X, memory.origin, memory.sample[fresh], batch.samples.groups)
+    if decision.moved or len(np.unique(memory.y[fresh])) == memory.n_classes:
+        return decision.moved
+    # Gases that come back after a drift have that drift still to learn, though the check sees only a new mix.
+    old, new = decision.old.sensors(200), decision.new.sensors(80)
+    return novel_share(old, new, memory.origin) > RETURNED + 1 / len(new)
 
 
 def _contradicted(scores: Floats, y: Ints) -> bool:

@@ -15,7 +15,7 @@ RIDGE = 0.02
 TOTAL_SHARE = 0.5  # of the rows' whole scatter at first, so that neighbours are found across concentrations
 MEMORY_SHARE = 0.1  # of the scatter within the memory's classes, beside the neighbours' in a large batch
 DENOISING = 2.0  # the variance, in units of the neighbours', at which the filter halves a direction
-FEW_ROWS = 150  # with this many rows, the neighbours get half of their say
+FEW_SAMPLES, SAMPLES_PER_DIMENSION = 150, 1.2  # with the fewer of these, the neighbours get half of their say
 
 
 def nuisance_scatter(V: Floats, labels: Ints, within_classes: Floats, n_classes: int) -> Floats:
@@ -33,7 +33,7 @@ def nuisance_scatter(V: Floats, labels: Ints, within_classes: Floats, n_classes:
     if len(V) < 2:
         return within_classes
     k = int(np.clip(len(V) // (3 * n_classes), 1, NEIGHBOURS))
-    say = len(V) ** 2 / (len(V) ** 2 + FEW_ROWS**2)
+    say = len(V) ** 2 / (len(V) ** 2 + min(FEW_SAMPLES, SAMPLES_PER_DIMENSION * V.shape[1]) ** 2)
     apart = (labels[:, None] != labels) & (labels[:, None] >= 0) & (labels >= 0) if labels.max() >= 0 else False
     C = TOTAL_SHARE * V.T @ V / V.size + within_classes
     for _ in range(ROUNDS):

@@ -1,188 +1,92 @@
-"""The default method after a set of answers: its questions, its classifier, its estimate and what it hands on."""
+"""The default method after a set of answers: its questions, its classifier and what it hands on."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from driftnose.arrays import Bools, Floats, Ints
-from driftnose.methods.default import trust
-from driftnose.methods.default.classifier import Classifier, Refinement, refine
-from driftnose.methods.default.familiarity import Familiarity
+from driftnose.methods.default.classifier import Ensemble
+from driftnose.methods.default.discriminant import Refinement, refine
 from driftnose.methods.default.posterior import Posterior
-from driftnose.methods.default.scene import POOL
+from driftnose.methods.default.preparation import POOL
 from driftnose.methods.memory import Memory
 from driftnose.methods.numerics import softmax
 from driftnose.methods.ordering import lowest
+from driftnose.methods.samples import sample_means
 from driftnose.methods.threads import one_thread
 
-if TYPE_CHECKING:
-    from driftnose.methods.default.learner import DefaultLearner
-
 MAX_ANSWERS = 1000  # beyond this, a sample with equal room for each class is used
-ROUND, ROUND_GAIN = 10, 0.002  # without drift, so many labels must put right this share of the batch
-USUAL_STRANGE = 0.05  # unfamiliar rows beyond this share are toss-ups, where only earlier answers vouch for a batch
 INFERRED_WEIGHT = 0.03
+SCARCE = 0.2  # from this scarcity on, the whole classifier says which samples are in doubt
 AGEING = 0.7  # the factor on a remembered row's weight at each drift
 
 
+@dataclass(frozen=True, eq=False)
 class DefaultModel:
-    """Each part is worked out on first use."""
+    """Each part is worked out on first use. ``answered`` are the leads of all samples with a label."""
 
-    def __init__(self, learner: DefaultLearner, posterior: Posterior, answered: Ints) -> None:
-        self._learner, self._posterior, self._scene, self._answered = learner, posterior, posterior.scene, answered
+    posterior: Posterior
+    answered: Ints
 
     def pick(self, n: int, candidates: Bools, pending: Ints) -> Ints:
-        return self._plan(n, candidates, pending)[0]
-
-    def gains(self, n: int, candidates: Bools, pending: Ints) -> Floats:
-        """The share of the batch that each of the rows from ``pick`` is expected to put right."""
-        return self._plan(n, candidates, pending)[1] * max(float(self._unlabelled @ self._ceilings) - self._accuracy, 0)
+        return self.plan(n, candidates, pending)[0]
 
     @one_thread
-    def _plan(self, n: int, candidates: Bools, pending: Ints) -> tuple[Ints, Floats]:
-        posterior, keys = self._posterior, self._learner.keys
-        field, planned = posterior.field, min(n, MAX_ANSWERS)
-        pending = pending[lowest(keys[pending], MAX_ANSWERS)] if len(pending) else pending
-        extra = pending
-        if np.count_nonzero(candidates[field.rows]) < max(n, POOL // 2):
-            others = np.flatnonzero(candidates)
-            others = others[lowest(keys[others], n + POOL)]
-            extra = np.append(pending, others[: planned + POOL])
-        if len(extra) and (field := self._scene.extended(field, extra)) is not posterior.field:
-            rows = posterior.field.rows[posterior.places]
-            posterior = Posterior(self._scene, field, rows, posterior.y, posterior.scores.shape[1])
-        places, gains = posterior.plan(planned, candidates[field.rows], field.places(pending))
-        rows = field.rows[places]
+    def plan(self, n: int, candidates: Bools, pending: Ints) -> tuple[Ints, Floats]:
+        """The rows for ``pick``, and the share of the errors that each one's answer is expected to remove."""
+        posterior, prepared, batch = self.posterior, self.posterior.prepared, self.posterior.prepared.batch
+        pool, planned, pending = posterior.pool, min(n, MAX_ANSWERS), batch.leads(pending)
+        extra = pending = pending[lowest(batch.keys[pending], MAX_ANSWERS)] if len(pending) else pending
+        rows = batch.stand_ins(pool.leads, candidates)
+        if np.count_nonzero(rows >= 0) < max(n, POOL // 2) and len(pool.leads) < len(batch.samples):
+            extra = np.append(pending, batch.draw(planned + POOL, candidates))
+        if len(extra) and (pool := prepared.extended(pool, extra)) is not posterior.pool:
+            leads, rows = pool.leads[posterior.places], batch.stand_ins(pool.leads, candidates)
+            posterior = Posterior(prepared, pool, leads, posterior.y, posterior.scores.shape[1])
+        wrong, scarcity = posterior.chance_of_error(), prepared.scarcity
+        if scarcity > SCARCE:
+            P = sample_means(self.predict_proba(batch.X[pool.rows]), pool.owners)
+            rival = np.sort(P, axis=1)[:, :-1].max(axis=1, initial=0).astype(np.float32)
+            wrong = wrong ** (1 - scarcity) * (rival + 0.001) ** scarcity
+        places, gains = posterior.plan(
+            min(planned, int(np.count_nonzero(rows >= 0))), rows >= 0, pool.places(pending), wrong
+        )
+        rows = rows[places]
         if n > planned:  # so many labels leave nothing to choose by
-            rest = np.setdiff1d(np.flatnonzero(candidates), rows)
-            rows = np.append(rows, rest[lowest(keys[rest], n - planned)])
+            rest = batch.draw(None, candidates)
+            rows = np.append(rows, batch.stand_ins(rest[~np.isin(rest, pool.leads[places])][: n - planned], candidates))
         return rows, np.append(gains, np.zeros(n - planned))
-
-    def detached(self) -> Classifier:
-        return self.classifier
-
-    def rows_seen(self) -> Floats:
-        """The memory's rows, as the instrument would measure them now."""
-        return self._refinement.memory_X
 
     def predict_proba(self, X: Floats) -> Floats:
         return self.classifier.predict_proba(X)
 
     @cached_property
     @one_thread
-    def classifier(self) -> Classifier:
-        refined, view = self._refinement, self._scene.view
-        scorer = refined.scorer
-        exact = replace(scorer, means=scorer.means.astype(float), points=scorer.points.astype(float))
-        sharpness = trust.sharpness_for(refined.scores, self._unlabelled, self._posterior.confusion, self._accuracy)
-        confusion = self._posterior.confusion.astype(float)
-        confusion /= confusion.sum(axis=1, keepdims=True)
-        return Classifier(view, view.fold(refined.W), exact, sharpness, confusion)
+    def classifier(self) -> Ensemble:
+        """It holds a few small arrays, and nothing else of the batch."""
+        return Ensemble.of(self.posterior, self.refinement)
 
     @cached_property
     @one_thread
-    def familiarity(self) -> Familiarity:
-        return Familiarity.of(self._posterior, self._refinement)
-
-    def expected_accuracy(self, predict_proba: Callable[[Floats], Floats] | None = None) -> float:
-        """The expected accuracy on the unlabelled rows: of this model, or of another one's probabilities."""
-        if predict_proba is None:
-            return self._accuracy
-        X = self._learner.X[self._posterior.field.rows]
-        chosen = predict_proba(X).argmax(axis=1)
-        return min(float(self._unlabelled @ self.predict_proba(X)[np.arange(len(X)), chosen]), 1.0)
-
-    def exhausted(self) -> bool:
-        """Whether more labels cannot raise the accuracy by enough to matter."""
-        ceilings = self._posterior.proven_confusion.diagonal()[self._refinement.scores.argmax(axis=1)]
-        if trust.exhausted(self._posterior, self._accuracy, float(self._unlabelled @ ceilings)):
-            return True
-        if self._scene.drifted:
-            return False
-        candidates = np.ones(len(self._learner.X), bool)
-        candidates[self._answered] = False
-        n = min(ROUND, int(np.count_nonzero(candidates)))
-        return bool(self.gains(n, candidates, np.empty(0, np.intp)).sum() < n / ROUND * ROUND_GAIN)
-
-    @one_thread
-    def doubts(self) -> tuple[Ints, Ints]:
-        """The answered rows that the rest contradict, the most doubtful first, and the classes suggested."""
-        doubted, suggested = trust.doubts(self._posterior)
-        return self._posterior.field.rows[self._posterior.places[doubted]], suggested
-
-    def unconfirmed(self) -> Ints:
-        """The classes that no label has named since the last drift."""
-        return np.setdiff1d(self._scene.memory.y, self._posterior.named)
+    def refinement(self) -> Refinement:
+        return refine(self.posterior)
 
     @one_thread
     def carry(self) -> Memory:
         """The memory for the next batch: this batch's rows first, then the older ones, moved by any drift."""
-        posterior, scene, refined, old = self._posterior, self._scene, self._refinement, self._scene.memory
+        posterior, refined = self.posterior, self.refinement
+        prepared, pool, old = posterior.prepared, posterior.pool, posterior.prepared.memory
         y, weight = _inferred(refined.scores)
         known = np.zeros(len(y), bool)
         y[posterior.places], weight[posterior.places], known[posterior.places] = posterior.y, 1, True
-        new = Memory(
-            self._learner.X[posterior.field.rows],
-            y,
-            known,
-            np.ones(len(y), bool),
-            weight,
-            self._learner.samples.of(posterior.field.rows),
-            old.origin,
-        )
+        of, X = pool.owners, prepared.batch.X[pool.rows]
+        new = Memory(X, y[of], known[of], np.ones(len(X), bool), weight[of], of, old.origin, old.informative)
 
-        revised = scene.fresh & ~old.known  # today's answers also speak for recent rows that have none
-        y, weight = old.y.copy(), np.maximum(old.weight * (AGEING if scene.drifted else 1), 1e-3)
+        revised = prepared.fresh & ~old.known  # today's answers also speak for recent rows that have none
+        y, weight = old.y.copy(), np.maximum(old.weight * (AGEING if prepared.drifted else 1), 1e-3)
         y[revised], weight[revised] = _inferred(refined.scorer(refined.remembered[revised] @ refined.W))
-        return new.before(replace(old, X=refined.memory_X, y=y, fresh=scene.fresh, weight=weight))
-
-    @cached_property
-    @one_thread
-    def _refinement(self) -> Refinement:
-        return refine(self._posterior)
-
-    @cached_property
-    def _unlabelled(self) -> Floats:
-        """The share of the unlabelled rows that each row of the field stands for; of all rows, if none is left."""
-        field = self._posterior.field
-        mass = field.mass * ~np.isin(field.rows, self._answered)
-        return (mass if mass.any() else field.mass) / (mass.sum() or field.mass.sum())
-
-    @cached_property
-    def _ceilings(self) -> Floats:
-        """The most that each row's chance of being right can be, given the classes that overlap its own."""
-        return self._posterior.confusion.diagonal()[self._refinement.scores.argmax(axis=1)]
-
-    @cached_property
-    @one_thread
-    def _accuracy(self) -> float:
-        odds, credence, cap = self._log_odds, 1.0, trust.plateau(self._posterior)
-        if self._scene.tested:
-            odds = odds + np.where(self._strange, min(self._learner.offset, 0), self._learner.offset)
-        else:
-            credence = trust.credence(self._posterior)
-            if not self._scene.drifted:
-                cap = min(cap, 1 - (float(self._unlabelled @ self._strange) - USUAL_STRANGE) / 2)
-        return min(credence * float(self._unlabelled @ np.minimum(trust.chances(odds), self._ceilings)), cap)
-
-    @cached_property
-    def _log_odds(self) -> Floats:
-        return trust.log_odds(self._posterior, self._refinement)
-
-    @cached_property
-    def _strange(self) -> Bools:
-        return self.familiarity.unfamiliar(self._learner.X[self._posterior.field.rows])
-
-    def offset_to_cross_validation(self) -> float:
-        """The change in log-odds that makes the familiar rows as often right as the memory's held-out ones."""
-        shares = self._unlabelled * ~self._strange
-        if not shares.any():
-            return 0.0
-        shares, precision = shares / shares.sum(), self._scene.precision[self._refinement.scores.argmax(axis=1)]
-        return trust.offset_for(self._log_odds, self._ceilings, shares, float(shares @ precision))
+        return new.before(replace(old, X=refined.memory_X, y=y, fresh=prepared.fresh, weight=weight))
 
 
 def _inferred(scores: Floats) -> tuple[Ints, Floats]:

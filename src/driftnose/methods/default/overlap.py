@@ -5,7 +5,7 @@ import numpy as np
 from driftnose.arrays import Floats, Ints
 from driftnose.methods.numerics import (
     class_means,
-    nearest,
+    expit,
     one_hot,
     rank_within,
     scatter,
@@ -19,20 +19,16 @@ FOLDS = 5
 RIDGE = 0.02
 LASTING = 1.5  # the log-odds, before any answer, that classes still overlap after drift
 STRAY_ANSWERS = 0.1  # how often the other answers mistake one for a class that does not overlap its own
-SHRINKAGE = 10  # rows
 
 
-def confusion(V: Floats, y: Ints, W: Floats, n_classes: int) -> Floats:
+def confusion(V: Floats, y: Ints, neighbours: Ints, n_classes: int) -> Floats:
     """Entry ``[a, b]`` is the share of the rows that look like class ``a`` and are of class ``b``.
 
     A mistake counts only as far as the nearest neighbour and a cross-validated classifier both make it, so that it
-    is the data's and not one model's. ``V`` are patterns with known classes ``y``, and ``W`` is a metric for them.
+    is the data's and not one model's. ``V`` are patterns of the classes ``y``, nearest to ``neighbours``.
     """
     sizes = np.bincount(y, minlength=n_classes)
     judged = sizes >= FEWEST_ROWS
-    Z = V @ W
-    D = squared_distances(Z, Z)
-    np.fill_diagonal(D, np.inf)
 
     def mistakes(guesses: Ints) -> Floats:
         counts = one_hot(guesses, n_classes).T @ one_hot(y, n_classes)
@@ -40,9 +36,9 @@ def confusion(V: Floats, y: Ints, W: Floats, n_classes: int) -> Floats:
         strays = 1 + STRAYS * np.minimum.outer(sizes, sizes)
         return np.where(mutual > strays, mutual, 0)
 
-    counts = mistakes(y[nearest(D, 1)[0][:, 0]])
+    counts = mistakes(neighbours)
     if counts.any():
-        counts = np.minimum(counts, mistakes(_held_out_guesses(V, y, n_classes)))
+        counts = np.minimum(counts, mistakes(held_out_guesses(V, y, np.arange(len(y)), n_classes)))
     shares = counts / np.maximum(sizes, counts.sum(axis=1) + 1)[:, None]
     return weighted(shares, 1)
 
@@ -56,7 +52,7 @@ def lasting(known: Floats, guesses: Ints, y: Ints) -> Floats:
     mixed_up, told_apart = counts + counts.T, np.add.outer(counts.diagonal(), counts.diagonal())
     rate = np.clip(2 * known, STRAY_ANSWERS, 0.5)  # questions go to the harder rows
     evidence = mixed_up * np.log(rate / STRAY_ANSWERS) + told_apart * np.log((1 - rate) / (1 - STRAY_ANSWERS))
-    return 0.5 + 0.5 * np.tanh((LASTING + evidence) / 2)
+    return expit(LASTING + evidence)
 
 
 def weighted(known: Floats, weights: Floats | int) -> Floats:
@@ -65,25 +61,17 @@ def weighted(known: Floats, weights: Floats | int) -> Floats:
     return (shares + np.diag(1 - shares.sum(axis=1))).astype(np.float32)
 
 
-def precision(V: Floats, y: Ints, n_classes: int) -> Floats:
-    """For each class, the share of the held-out rows given that class which are of it, shrunk to the overall share."""
-    guesses = _held_out_guesses(V, y, n_classes)
-    right = guesses == y
-    overall = (right.sum() + 0.5) / (len(y) + 1)
-    return (np.bincount(guesses, right, n_classes) + SHRINKAGE * overall) / (
-        np.bincount(guesses, minlength=n_classes) + SHRINKAGE
-    )
-
-
-def _held_out_guesses(V: Floats, y: Ints, n_classes: int) -> Ints:
-    """Classes given without sight of the row: by the nearest mean or the nearest row, whichever does better."""
-    folds, guesses = (rank_within(y) + y) % FOLDS, np.zeros((2, len(y)), np.intp)
-    for fold in np.unique(folds) if folds.any() else ():
+def held_out_guesses(V: Floats, y: Ints, samples: Ints, n_classes: int) -> Ints:
+    """Classes given without sight of the sample: by the nearest mean or the nearest row, whichever does better."""
+    classes = y[np.unique(samples, return_index=True)[1]]
+    folds, guesses = ((rank_within(classes) + classes) % FOLDS)[samples], np.zeros((2, len(y)), np.intp)
+    for fold in np.unique(folds) if np.ptp(folds) else ():
         held = folds == fold
         seen = (~held).astype(np.float32)
         means = class_means(V, y, seen, n_classes)
         W = whitener(scatter(V - means[y], seen), RIDGE)
         Z = V @ W
-        guesses[0, held] = squared_distances(Z[held], means @ W).argmin(axis=1)
+        absent = np.where(np.bincount(y, seen, n_classes) > 0, 0, np.inf)
+        guesses[0, held] = (squared_distances(Z[held], means @ W) + absent).argmin(axis=1)
         guesses[1, held] = y[~held][squared_distances(Z[held], Z[~held]).argmin(axis=1)]
     return guesses[(guesses == y).sum(axis=1).argmax()]

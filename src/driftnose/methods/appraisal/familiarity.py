@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from driftnose.arrays import Bools, Floats, Ints, in_blocks
-from driftnose.methods.default.classifier import Refinement
+from driftnose.methods.appraisal.suspects import suspects
+from driftnose.methods.default.discriminant import Refinement
 from driftnose.methods.default.posterior import Posterior
 from driftnose.methods.numerics import nearest, squared_distances, whitener
 from driftnose.methods.pattern import PatternView
@@ -19,7 +20,8 @@ LOCALITY = 0.5  # how far a gap is judged against the spacing around it (1) rath
 CLASS_SHARE = 0.6  # of the gap to the nearest class, beside the gap to the nearest rows
 CLASS_WIDTH = 5.0  # squared gaps to a class of up to this many times the median are all much alike
 LIMIT_SPREADS, LIMIT_MARGIN = 1.25, 0.85  # above the median strangeness: times its way to the 90th percentile, plus
-YARDSTICK_ROWS = 320
+SCARCE_MARGIN = 0.7  # few samples show less than the whole range of a class
+LIMIT_ROWS = 320
 MEMORY_ROWS = 480
 GROWTH_ROUNDS = 4
 
@@ -36,6 +38,8 @@ class Familiarity:
     class_means : ndarray of shape (n_classes, n_discriminants)
     spacing : ndarray of shape (n_seen,)
         The logarithm of each point's mean squared distance to its neighbours.
+    suspect : ndarray of bool, of shape (n_seen,)
+        Points that may be of an unknown substance. A row that is nearest to one is unfamiliar too.
     floor, class_floor : float
         Added to squared distances, so that rows that repeat exactly do not make all others strange.
     limit : float
@@ -48,6 +52,7 @@ class Familiarity:
     class_projection: Floats
     class_means: Floats
     spacing: Floats
+    suspect: Bools
     floor: float
     class_floor: float
     limit: float
@@ -58,35 +63,45 @@ class Familiarity:
 
         After drift nothing leads back to the memory, so there every row counts that is not alone.
         """
-        scene, n = posterior.scene, len(posterior.field.rows)
-        W = whitener(scene.nuisance, RIDGE)
-        remembered = refinement.remembered[scene.memory.first(MEMORY_ROWS, np.ones(len(scene.fresh), bool))]
-        V = np.vstack([posterior.field.patterns, remembered]).astype(float)
+        prepared, n = posterior.prepared, len(posterior.pool.rows)
+        W = whitener(prepared.nuisance, RIDGE)
+        pool, remembered = posterior.pool, prepared.memory.first(MEMORY_ROWS, np.ones(len(prepared.fresh), bool))
+        V = np.vstack([pool.row_patterns, refinement.remembered[remembered]]).astype(float)
+        samples = np.append(pool.owners, n + prepared.memory.sample[remembered])
         Z, (discriminants, means) = V @ W, refinement.discriminants()
         D, class_gaps = squared_distances(Z, Z), squared_distances(V @ discriminants, means).min(axis=1)
         floor = 1e-4 * float(D.mean()) + 1e-6
-        np.fill_diagonal(D, np.inf)
+        # A new sample has no replicate or copy among the rows seen, so those are no measure of the usual gap.
+        D[(samples[:, None] == samples) | (D < floor / 100)] = D.max() + floor
         neighbours, squares = nearest(D, min(NEIGHBOURS, len(Z) - 1))
         everything = cls(
-            view=scene.view,
-            projection=scene.view.fold(W),
+            view=prepared.view,
+            projection=prepared.view.fold(W),
             points=Z,
-            class_projection=scene.view.fold(discriminants),
+            class_projection=prepared.view.fold(discriminants),
             class_means=means.astype(float),
             spacing=np.log(squares.mean(axis=1) + floor),
+            suspect=np.append(suspects(posterior)[pool.owners], np.zeros(len(remembered), bool)),
             floor=floor,
             class_floor=CLASS_WIDTH * float(np.median(class_gaps[:n])) + 1e-4,
             limit=0,
         )
         strangeness = everything._strangeness(neighbours, squares, class_gaps)
-        usual, high = np.quantile(strangeness[: max(len(scene.drawn), YARDSTICK_ROWS)], [0.5, 0.9])
-        limit = float(usual + LIMIT_SPREADS * (high - usual) + LIMIT_MARGIN)
+        drawn = pool.owners < len(prepared.drawn)
+        usual, high = np.quantile(strangeness[: max(np.count_nonzero(drawn), LIMIT_ROWS)], [0.5, 0.9])
+        limit = float(usual + LIMIT_SPREADS * (high - usual) + LIMIT_MARGIN + SCARCE_MARGIN * prepared.scarcity)
 
-        seen = np.arange(len(Z)) >= n
-        seen[: len(scene.drawn)] = scene.drifted & (strangeness[: len(scene.drawn)] <= limit)
-        seen[posterior.places] = True
+        seen = np.ones(len(Z), bool)
+        seen[:n] = prepared.drifted & drawn & (strangeness[:n] <= limit)
+        seen[posterior.told_rows[0]] = True
         for _ in range(GROWTH_ROUNDS):
-            result = replace(everything, points=Z[seen], spacing=everything.spacing[seen], limit=limit)
+            result = replace(
+                everything,
+                points=Z[seen],
+                spacing=everything.spacing[seen],
+                suspect=everything.suspect[seen],
+                limit=limit,
+            )
             seen[~seen] = ~result._beyond(Z[~seen], class_gaps[~seen])
         return result
 
@@ -105,7 +120,8 @@ class Familiarity:
         neighbours, _ = nearest(Z.astype(np.float32) @ weights + lengths, min(NEIGHBOURS, len(self.points)))
         differences = self.points[neighbours] - Z[:, None]
         squares = np.sort(np.einsum("ijk,ijk->ij", differences, differences), axis=1)
-        return (self._strangeness(neighbours, squares, class_gaps) > self.limit) & (squares[:, 0] > self.floor)
+        far = (self._strangeness(neighbours, squares, class_gaps) > self.limit) & (squares[:, 0] > self.floor)
+        return far | self.suspect[neighbours[:, 0]]
 
     @cached_property
     def _search(self) -> tuple[Floats, Floats]:
