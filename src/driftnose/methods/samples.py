@@ -107,7 +107,7 @@ def find_samples(X: Floats, y: Ints | None = None) -> Ints:
     """A sample code for each row, where no groups are known: rows that are plainly repeats share one.
 
     Repeats are plain when most rows lie in clumps that are far narrower than the gaps between them. Clumps as large
-    as a class are not samples, so with class codes ``y`` there must be more clumps than classes. Time and memory grow
+    as a class are not samples, so with class codes ``y`` there must be two clumps a class. Time and memory grow
     with the square of the number of rows: pass a few thousand at most.
 
     Examples
@@ -134,5 +134,5 @@ def find_samples(X: Floats, y: Ints | None = None) -> Ints:
     _, codes, sizes = np.unique(leaders, return_inverse=True, return_counts=True)
     crowded = np.bincount(codes, ((D <= REPEAT_GAP**2 * spacing) & (codes[:, None] != codes)).any(axis=1)) > 0
     plain = (sizes > 1) & ~crowded
-    fewest = max(FEWEST_SAMPLES, 0 if y is None else len(np.unique(y)) + 1)
+    fewest = max(FEWEST_SAMPLES, 0 if y is None else 2 * len(np.unique(y)))
     return codes if sizes[plain].sum() >= PLAIN_SHARE * len(X) and plain.sum() >= fewest else alone
