@@ -144,7 +144,8 @@ def test_the_parts_of_an_answer_can_come_one_by_one(lab, both, run):
 def test_amounts_alone_go_through_every_step(lab, start, run):
     project = start("--amount ppm", ["gas"])
     assert "which meets the target of 9000 ppm" in run("target nose.db --error 9000").text
-    run("status nose.db --check")
+    assert "A few answers must confirm that" in run("status nose.db").text
+    assert not project.status().enough
     assert "above the target" in run("target nose.db --error ppm=0,001").text
     run("ask nose.db -n 5 -o todo.csv")
     assert "label" not in lab.read("todo.csv")[0]

@@ -162,6 +162,8 @@ class Status(Result):
         }
         if self.answers and self.amounts and all(amount.target_error is None for amount in self.amounts):
             endings[None] = ". Amounts have no target, so answers are wanted for as long as they lower the error"
+        elif not self.answers and any(amount.expected_error <= (amount.target_error or 0) for amount in self.amounts):
+            endings[None] = ". A few answers must confirm that, since a loss in all sensors looks like less gas"
         return f"With {spent}, {figures}{endings.get(self.stop_reason, '')}."
 
     @property
