@@ -108,7 +108,7 @@ def mean_scores(trials, constants):
 def fit(analytes, steps):
     """``analytes`` holds the trials of each. The simulator's count half as much as a real instrument's."""
     rng, position, path = np.random.default_rng(0), np.zeros(len(asdict(START))), []
-    shares = np.array([0.5 if trials[0].analyte.instrument == "simulator" else 1 for trials in analytes])
+    shares = np.array([0.5 if trials[0].analyte.instrument == "simulator" else 1.0 for trials in analytes])
     shares *= [1 / 6 if "no drift" in trials[0].analyte.name else 1 for trials in analytes]
     for step in range(steps):
         if step % (steps // 3 + 1) == 0:
