@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from driftnose.arrays import Bools, Floats, Ints
+from driftnose.arrays import Bools, Floats, Ints, in_blocks
 from driftnose.errors import InputError
 from driftnose.messages import listing
 
@@ -19,6 +19,7 @@ MAX_FEATURES = 4096
 MAX_CLASSES = 200
 MAX_COPIED_BYTES = 64_000_000
 MAX_MAGNITUDE = 1e100  # squares and sums of squares of such readings still fit a float
+LEAVE_OUT = "Pass only the rows that have every reading, such as X[numpy.isfinite(X).all(axis=1)]."
 
 
 @dataclass(frozen=True)
@@ -44,16 +45,34 @@ class Columns:
 
     def batch(self, X: Any) -> Floats:
         """Check a batch, which needs at least one row."""
-        values = self.rows(X, "X_batch")
+        return self._finite(self._batch(X), "X_batch")
+
+    def readable_batch(self, X: Any) -> tuple[Floats, Bools]:
+        """A batch without its rows that lack a reading, and a mask of those kept. They must be at least half."""
+        values, readable = (matrix := self._batch(X)), np.ones(len(matrix), bool)
+        if not _all_finite(matrix):
+            readable = in_blocks(lambda rows: (np.abs(rows) < MAX_MAGNITUDE).all(axis=1), matrix)
+            values = matrix[readable]
+            if 2 * len(values) < len(matrix):
+                lost = f"{len(matrix) - len(values):,} of its {len(matrix):,} rows lack a reading."
+                advice = "If a sensor has failed, leave its columns out of the reference and the batch."
+                raise InputError(f"{self._first_gap(matrix, 'X_batch')} {lost} {advice} {LEAVE_OUT}")
+        return _read_only(values), readable
+
+    def rows(self, X: Any, what: str = "X") -> Floats:
+        """A read-only float64 matrix in the reference's column order. A flat sequence is one row."""
+        return self._finite(self._matrix(X, what), what)
+
+    def _batch(self, X: Any) -> Floats:
+        values = self._matrix(X, "X_batch")
         if not len(values):
             raise InputError("X_batch is empty: a batch needs at least one row.")
         return values
 
-    def rows(self, X: Any, what: str = "X") -> Floats:
-        """A read-only float64 matrix in the reference's column order. A flat sequence is one row."""
+    def _matrix(self, X: Any, what: str) -> Floats:
         names = column_names(X, what)
         if self.names is not None and names is None and hasattr(X, "to_frame") and hasattr(X, "index"):
-            return self.rows(X.to_frame().T, what)  # one row of a pandas frame, which is named by its index
+            return self._matrix(X.to_frame().T, what)  # one row of a pandas frame, which is named by its index
         if self.names is not None and names is not None and names != self.names:
             missing, extra = _absent(self.names, names), _absent(names, self.names)
             if missing or extra:
@@ -67,7 +86,7 @@ class Columns:
             raise InputError(f"{what} must be a table with {self.count} columns, but its shape is {values.shape}.")
         if values.shape[1] != self.count:
             raise InputError(f"{what} has {values.shape[1]} columns, but the reference has {self.count}.")
-        return self._finite(values, what)
+        return values
 
     def name(self, column: int) -> Hashable:
         """A column's name, or its position where the reference had no names."""
@@ -75,7 +94,7 @@ class Columns:
 
     def ambient(self, columns: Any) -> Bools:
         """A mask of the ambient columns, which are given by name or by position. At least one must be a sensor."""
-        wanted = [] if columns is None else [columns] if isinstance(columns, str | Integral) else list(columns)
+        wanted = [] if columns is None else [columns] if isinstance(columns, str | Real) else list(columns)
         mask, names = np.zeros(self.count, bool), self.names or ()
         for column in wanted:
             if column in names:
@@ -90,14 +109,25 @@ class Columns:
         return mask
 
     def _finite(self, values: Floats, what: str) -> Floats:
-        if values.size and not -MAX_MAGNITUDE < values.min() <= values.max() < MAX_MAGNITUDE:
-            row, column = np.unravel_index(np.argmin(np.abs(values) < MAX_MAGNITUDE), values.shape)
-            value = values[row, column]
-            found = "NaN" if np.isnan(value) else "infinity" if np.isinf(value) else f"an overflow ({value:.3g})"
-            raise InputError(f"{what} has {found} at row {row}, column {self.name(int(column))!r}.")
-        frozen = values.view()
-        frozen.flags.writeable = False
-        return frozen
+        if not _all_finite(values):
+            raise InputError(f"{self._first_gap(values, what)} {LEAVE_OUT}")
+        return _read_only(values)
+
+    def _first_gap(self, values: Floats, what: str) -> str:
+        row, column = np.unravel_index(np.argmin(np.abs(values) < MAX_MAGNITUDE), values.shape)
+        value = values[row, column]
+        found = "NaN" if np.isnan(value) else "infinity" if np.isinf(value) else f"an overflow ({value:.3g})"
+        return f"{what} has {found} at row {row}, column {self.name(int(column))!r}."
+
+
+def _all_finite(values: Floats) -> bool:
+    return not values.size or bool(-MAX_MAGNITUDE < values.min() <= values.max() < MAX_MAGNITUDE)
+
+
+def _read_only(values: Floats) -> Floats:
+    view = values.view()
+    view.flags.writeable = False
+    return view
 
 
 def column_names(X: Any, what: str) -> tuple[Hashable, ...] | None:
@@ -152,18 +182,14 @@ def _is_number(cell: Any) -> bool:
 
 def own(values: Floats) -> Floats:
     """A read-only copy that the caller's later changes cannot reach, unless the matrix is too large to copy freely."""
-    if values.nbytes > MAX_COPIED_BYTES:
-        return values
-    copy = values.copy()
-    copy.flags.writeable = False
-    return copy
+    return values if values.nbytes > MAX_COPIED_BYTES else _read_only(values.copy())
 
 
 def check_rows(rows: Any, n_rows: int, ordered: bool = False) -> Ints:
     """Positions in a batch of ``n_rows``, from one number or many. ``ordered`` ones are to be paired with labels."""
     if ordered and isinstance(rows, set | frozenset) and len(rows) > 1:
         raise InputError("A set of rows has no order, so it cannot be paired with labels. Pass a list.")
-    positions = np.asarray(_sequence(rows.keys() if isinstance(rows, dict) else rows)).reshape(-1)
+    positions = np.asarray(as_sequence(rows.keys() if isinstance(rows, dict) else rows)).reshape(-1)
     if positions.dtype == object:
         positions = np.asarray(positions.tolist())
     if not positions.size:
@@ -180,7 +206,7 @@ def check_labels(labels: Any, rows: Ints, like: Label | None = None) -> list[Lab
     """One string or integer for each of ``rows``, all of the same kind as each other and as ``like``."""
     if isinstance(labels, set | frozenset) and len(labels) > 1:
         raise InputError("A set of labels has no order, so it cannot be paired with rows. Pass a list.")
-    cells = np.asarray(_sequence(labels), dtype=object)
+    cells = np.asarray(as_sequence(labels), dtype=object)
     if cells.ndim > 1 and cells.size != len(cells):
         raise InputError(f"Labels must be one column, but their shape is {cells.shape}.")
     if cells.size != len(rows):
@@ -204,14 +230,20 @@ def check_groups(groups: Any, n_rows: int, what: str = "groups") -> Ints | None:
     """A code from 0 up for each row's sample, or None if each row is a sample of its own."""
     if groups is None:
         return None
-    cells = np.asarray(groups := _sequence(groups))
+    if isinstance(groups, set | frozenset) and len(groups) > 1:
+        raise InputError(f"A set has no order, so it cannot be {what}. Pass a list.")
+    groups = groups.tolist() if np.ma.is_masked(groups) else as_sequence(groups)
+    cells = np.asarray(groups, None if hasattr(groups, "__array__") else object)
     if cells.size != n_rows or cells.ndim == 0 or len(cells) != n_rows:
         raise InputError(f"{what} must name the sample of each of the {n_rows} rows, but its shape is {cells.shape}.")
     if cells.dtype.kind in "iu":
         names, codes = np.unique(cells.ravel(), return_inverse=True)
         return None if len(names) == n_rows else codes
-    cells, seen = np.asarray(groups, object).ravel(), dict[Hashable, int]()
-    codes = np.fromiter((seen.setdefault(cell, len(seen)) for cell in cells), np.intp, n_rows)
+    seen = dict[Hashable, int]()
+    try:
+        codes = np.fromiter((seen.setdefault(cell, len(seen)) for cell in cells.ravel().tolist()), np.intp, n_rows)
+    except TypeError as error:
+        raise InputError(f"{what} must hold one string or integer for each row, and no lists.") from error
     for name, code in seen.items():
         if _is_missing(name) and not (isinstance(name, str) and name.strip()):
             raise InputError(f"{what} names no sample for row {np.argmax(codes == code)}.")
@@ -234,8 +266,8 @@ def _is_missing(cell: Any) -> bool:
     return str(cell).strip() in ("", "None", "nan", "<NA>", "NaT")
 
 
-def _sequence(values: Any) -> Any:
-    """NumPy takes a set, a dictionary's view or a generator for one object."""
+def as_sequence(values: Any) -> Any:
+    """A list in place of a set, a dictionary's view or a generator, which NumPy would take for one object."""
     return list(values) if isinstance(values, AbstractSet | ValuesView | Iterator) else values
 
 

@@ -11,6 +11,7 @@ from scipy.stats import binomtest
 
 from driftnose import InputError, Recalibration
 from driftnose.datasets import Simulator
+from driftnose.methods.default import Default
 from driftnose.recalibration import Audit, Experience
 
 NOSE = Simulator(sensors=6, features=2, gases=3, noise=0.02)
@@ -35,11 +36,11 @@ def spoilt(X, value):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"X_batch": spoilt(NEW.X, np.nan)}, "X_batch has NaN at row 7, column 2"),
-        ({"X_batch": spoilt(NEW.X, None)}, "X_batch has NaN at row 7, column 2"),
-        ({"X_batch": spoilt(NEW.X, 1e300)}, r"overflow \(1e\+300\) at row 7"),
+        ({"X_batch": NEW.X * [1, 1, np.nan, *[1] * 9]}, "NaN at row 0, column 2. 60 of its 60 .* sensor has failed"),
+        ({"X_reference": spoilt(OLD.X, None)}, "X_reference has NaN at row 7, column 2. Pass only the rows"),
+        ({"X_reference": spoilt(OLD.X, 1e300)}, r"overflow \(1e\+300\) at row 7"),
         ({"X_batch": spoilt(NEW.X, "n/a")}, "'n/a' at row 7, column 2, which is not a number"),
-        ({"X_batch": np.ma.masked_equal(NEW.X, NEW.X[7, 2])}, "NaN at row 7, column 2"),
+        ({"X_reference": np.ma.masked_equal(OLD.X, OLD.X[7, 2])}, "NaN at row 7, column 2"),
         ({"X_reference": frame(spoilt(OLD.X, -np.inf))}, "X_reference has infinity at row 7, column 's2_response'"),
         ({"X_batch": NEW.X[:, :5]}, "5 columns, but the reference has 12"),
         ({"X_batch": NEW.X[:0]}, "X_batch is empty"),
@@ -161,6 +162,76 @@ def test_an_audit_scores_untold_rows_and_learns_nothing():
 def test_audit_rows_are_drawn_evenly():
     counts = np.bincount(np.concatenate([start(random_state=seed).audit_rows(30) for seed in range(200)]))
     assert 70 < counts.min() < counts.max() < 130
+
+
+def labelled_enough():
+    batch = NOSE.measure(300, age=12)
+    run = start(X_batch=batch.X, target_accuracy=0.9)
+    rows = run.ask(20)
+    run.tell(rows, batch.y[rows])
+    assert run.stop_reason == "target reached"
+    return run, batch
+
+
+def audit_with_errors(run, batch, errors):
+    rows = run.audit_rows(15)
+    labels = run.predict(batch.X[rows]).tolist()
+    labels[:errors] = [min({*OLD.y} - {label}) for label in labels[:errors]]
+    return rows, run.audit(rows, labels)
+
+
+def test_an_audit_that_contradicts_the_estimate_takes_its_place_until_it_is_set_aside():
+    run, batch = labelled_enough()
+    estimate = run.expected_accuracy
+    audit_with_errors(run, batch, 8)
+    assert (run.expected_accuracy, run.enough, run.shortfall) == (7 / 15, False, None)
+    assert_allclose(run.accuracy_interval, binomtest(7, 15).proportion_ci(0.9, "exact"))
+    run.cancel_audit()
+    assert (run.expected_accuracy, run.enough) == (estimate, True)
+
+
+def test_an_audit_that_chance_explains_changes_nothing():
+    run, batch = labelled_enough()
+    before = run.expected_accuracy, run.accuracy_interval, run.stop_reason, run.next(batch.X).expected_accuracy
+    audit_with_errors(run, batch, 1)
+    assert (
+        run.expected_accuracy,
+        run.accuracy_interval,
+        run.stop_reason,
+        run.next(batch.X).expected_accuracy,
+    ) == before
+
+
+def test_an_audit_ends_when_its_samples_are_told():
+    run, batch = labelled_enough()
+    rows, _ = audit_with_errors(run, batch, 8)
+    run.tell(rows, batch.y[rows])
+    assert run.expected_accuracy > 0.9
+
+
+def test_a_failed_audit_is_not_undone_by_moving_on_to_other_batches():
+    run, batch = labelled_enough()
+    audit_with_errors(run, batch, 8)
+    for seed in (1, 2):
+        later = NOSE.measure(300, age=12, seed=seed)
+        run = run.next(later.X)
+        assert run.expected_accuracy <= 7 / 15 + 1e-9
+        assert not run.enough
+    rows = run.ask(10)
+    run.tell(rows, later.y[rows])
+    assert run.enough
+
+
+def test_a_subclass_of_the_default_method_is_started():
+    tasks = []
+
+    class Watched(Default):
+        def start(self, task):
+            tasks.append(task)
+            return super().start(task)
+
+    assert_array_equal(start(method=Watched()).predict_proba(NEW.X), start().predict_proba(NEW.X))
+    assert len(tasks) == 1
 
 
 def test_stored_experience_resumes_as_next_does():

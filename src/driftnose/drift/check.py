@@ -44,6 +44,7 @@ def check_drift(
     Parameters
     ----------
     X_reference, X_batch : arrays or data frames with the same columns
+        A row of the batch with NaN or infinity is left out.
     reference_labels : sequence, optional
     answers : mapping from rows of the batch to labels, optional
         With ``reference_labels``, they help to find like rows, and so the sensors' shifts. The verdict needs neither.
@@ -67,17 +68,20 @@ def check_drift(
     (True, (2,), -0.3)
     """
     columns, old = Columns.of_reference(X_reference)
-    new = columns.batch(X_batch)
+    new, readable = columns.readable_batch(X_batch)
     if feature_names is not None:
         if not len({*feature_names}) == len(feature_names) == columns.count:
             raise InputError(f"feature_names must give each of the {columns.count} columns a name of its own.")
         columns = replace(columns, names=tuple(feature_names))
     is_ambient, names = columns.ambient(ambient), tuple(map(columns.name, range(columns.count)))
-    old_classes, new_classes = _class_codes(reference_labels, answers or {}, len(old), len(new))
+    old_classes, new_classes = _class_codes(reference_labels, answers or {}, len(old), len(readable))
     old_samples, new_samples = (
         check_groups(reference_groups, len(old), "reference_groups"),
-        check_groups(groups, len(new)),
+        check_groups(groups, len(readable)),
     )
+    if not readable.all():
+        new_classes = new_classes[readable]
+        new_samples = check_groups(None if new_samples is None else new_samples[readable], len(new))
     decision = decide_drift(
         old, new, Memory.of_reference(old, old_classes).origin, old_samples, new_samples, is_ambient
     )

@@ -1,8 +1,9 @@
 """The ask and tell loop, which serves the API, the command line, the page and the benchmark."""
 
+from driftnose.recalibration.answers import Doubt
 from driftnose.recalibration.audit import Audit
 from driftnose.recalibration.experience import Experience
-from driftnose.recalibration.loop import Doubt, Recalibration
+from driftnose.recalibration.loop import Recalibration
 from driftnose.recalibration.predictor import Predictor
 from driftnose.recalibration.verdict import TARGET_ACCURACY, Shortfall, StopReason
 

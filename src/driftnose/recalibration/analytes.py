@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from driftnose.arrays import Floats
-from driftnose.checks import MAX_MAGNITUDE, column_names, numbers
+from driftnose.checks import MAX_MAGNITUDE, as_sequence, column_names, numbers
 from driftnose.errors import InputError
 from driftnose.messages import listing
 
@@ -25,12 +25,13 @@ class Analytes:
     @classmethod
     def of_reference(cls, amounts: Any, n_rows: int) -> tuple[Analytes, Floats]:
         """Check a reference's amounts. Each analyte needs at least one."""
-        if isinstance(amounts, Mapping):
-            analytes = cls(tuple(amounts), vector=False)
-        elif np.ndim(amounts) < 2:
+        amounts = as_sequence(amounts)
+        if (names := _column_names(amounts)) is not None:
+            analytes = cls(names, vector=False)
+        elif len(shape := numbers(amounts, None, "amounts").shape) < 2:
             analytes = cls((getattr(amounts, "name", None) or 0,), vector=True)
         else:
-            analytes = cls(column_names(amounts, "amounts") or tuple(range(np.shape(amounts)[1])), vector=False)
+            analytes = cls(tuple(range(shape[1])), vector=False)
         if not 0 < len(analytes.names) <= MAX_ANALYTES:
             raise InputError(f"amounts has {len(analytes.names):,} columns, but needs 1 to {MAX_ANALYTES}.")
         values = analytes.matrix(amounts, n_rows)
@@ -40,8 +41,14 @@ class Analytes:
 
     def matrix(self, amounts: Any, n_rows: int) -> Floats:
         """Amounts of shape (n_rows, n_analytes), with NaN for those not known. Named ones may be only some."""
-        given = tuple(amounts) if isinstance(amounts, Mapping) else column_names(amounts, "amounts")
-        if given is not None and self.names != tuple(range(len(self.names))):
+        amounts, named = as_sequence(amounts), self.names != tuple(range(len(self.names)))
+        if named and not self.vector and hasattr(amounts, "to_frame"):  # a series: one analyte, or one row
+            if amounts.name in self.names and len(amounts) == n_rows:
+                amounts = {amounts.name: amounts}
+            elif n_rows == 1 and hasattr(amounts, "index") and any(name in self.names for name in amounts.index):
+                amounts = amounts.to_dict()
+        given = _column_names(amounts)
+        if given is not None and (named or isinstance(amounts, Mapping)):
             if unknown := [repr(name) for name in given if name not in self.names]:
                 known = listing(map(repr, self.names))
                 raise InputError(f"amounts has {listing(unknown)}, but the reference's analytes are {known}.")
@@ -73,3 +80,7 @@ class Analytes:
         if (targets <= 0).any():
             raise InputError(f"target_error must be above 0, not {target_error!r}.")
         return targets
+
+
+def _column_names(amounts: Any) -> tuple[Hashable, ...] | None:
+    return tuple(amounts) if isinstance(amounts, Mapping) else column_names(amounts, "amounts")

@@ -12,8 +12,18 @@ from driftnose.checks import Label, check_class_count, check_labels, check_rows
 from driftnose.errors import InputError
 from driftnose.methods import Answers
 from driftnose.methods.samples import Samples
+from driftnose.recalibration.batch import LEFT_OUT, Batch
 from driftnose.recalibration.experience import Experience
 from driftnose.recalibration.predictor import NO_AMOUNTS, NO_CLASSES
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """An answer that the other answers contradict: its ``row``, the ``label`` told, and the one they suggest."""
+
+    row: int
+    label: Label
+    suggested: Label
 
 
 @dataclass(frozen=True)
@@ -23,19 +33,25 @@ class Told:
     Attributes
     ----------
     rows, labels, amounts : dict
-        By sample: the row that was told, and its label and amounts where those were given.
+        By sample: the row of ``batch.X`` that was told, and its label and amounts where those were given.
     """
 
     past: Experience
-    samples: Samples
+    batch: Batch
     rows: dict[int, int] = field(default_factory=dict)
     labels: dict[int, Label] = field(default_factory=dict)
     amounts: dict[int, Floats] = field(default_factory=dict)
 
+    @property
+    def samples(self) -> Samples:
+        """Those of the readable rows."""
+        return self.batch.samples
+
     def tell(self, rows: Any, labels: Any, amounts: Any) -> Told:
         """With these answers too. A label or an amount replaces the sample's earlier one, and NaN leaves it."""
-        positions = check_rows(rows, self.samples.n_rows, ordered=True)
-        codes = self.samples.of(positions).tolist()
+        positions = check_rows(rows, self.batch.given.n_rows, ordered=True)
+        located = self.batch.locate(positions)
+        codes = np.where(located == LEFT_OUT, LEFT_OUT, self.samples.of(located)).tolist()
         new_labels, new_amounts = {}, {}
         if labels is not None or amounts is None:
             new_labels = self._one_label_each(positions, codes, labels)
@@ -44,14 +60,14 @@ class Told:
         check_class_count(len({*self.past.classes, *(self.labels | new_labels).values()}))
         return replace(
             self,
-            rows=self.rows | dict(zip(codes, positions.tolist(), strict=True)),
+            rows=self.rows | {code: row for code, row in zip(codes, located.tolist(), strict=True) if row != LEFT_OUT},
             labels=self.labels | new_labels,
             amounts=self.amounts | new_amounts,
         )
 
-    def forget(self, rows: Any) -> Told:
-        """Without the answers for these rows' samples."""
-        gone = set(self.samples.of(check_rows(rows, self.samples.n_rows)).tolist())
+    def forget(self, rows: Ints | list[int]) -> Told:
+        """Without the answers for the samples of these rows of ``batch.X``."""
+        gone = set(self.samples.of(np.asarray(rows, np.intp)).tolist())
 
         def kept[T](by_sample: dict[int, T]) -> dict[int, T]:
             return {sample: value for sample, value in by_sample.items() if sample not in gone}
@@ -61,6 +77,20 @@ class Told:
     def by_row[T](self, by_sample: dict[int, T]) -> dict[int, T]:
         """``labels`` or ``amounts`` by the row that was told, in rising order."""
         return {self.rows[sample]: by_sample[sample] for sample in sorted(by_sample, key=self.rows.__getitem__)}
+
+    def by_position[T](self, by_sample: dict[int, T]) -> dict[int, T]:
+        """The same, by the row's position in the batch as the user gave it."""
+        by_row = self.by_row(by_sample)
+        return dict(zip(self.batch.positions(_array(by_row)).tolist(), by_row.values(), strict=True))
+
+    def doubts(self, rows: Ints, suggested: Ints) -> list[Doubt]:
+        """The answers for these rows' samples, each beside the class of the code that is suggested for it."""
+        codes = dict(zip(self.samples.of(rows).tolist(), suggested.tolist(), strict=True))
+        positions = self.batch.positions(_array(map(self.rows.__getitem__, codes))).tolist()
+        return [
+            Doubt(position, self.labels[sample], self.classes[code])
+            for position, (sample, code) in zip(positions, codes.items(), strict=True)
+        ]
 
     @cached_property
     def classes(self) -> tuple[Label, ...]:
@@ -88,7 +118,7 @@ class Told:
             return {}
         told: dict[int, tuple[int, Label]] = {}
         checked = check_labels(labels, positions, self.past.classes[0])
-        for row, sample, label in zip(positions.tolist(), codes, checked, strict=True):
+        for row, sample, label in _of_readable(positions, codes, checked):
             first, other = told.setdefault(sample, (row, label))
             if other != label:
                 who = f"Row {row} is" if first == row else f"Rows {first} and {row} are of one sample, which is"
@@ -100,12 +130,16 @@ class Told:
             raise InputError(NO_AMOUNTS)
         told: dict[int, Floats] = {}
         matrix = self.past.analytes.matrix(amounts, len(positions))
-        for row, sample, values in zip(positions.tolist(), codes, matrix, strict=True):
+        for row, sample, values in _of_readable(positions, codes, matrix):
             others = told.get(sample, values)
             if (np.abs(others - values) > 0).any():
                 raise InputError(f"The sample of row {row} is given two amounts at once: {others} and {values}.")
             told[sample] = np.fmax(others, values)
         return {sample: np.where(np.isnan(new), self.amounts.get(sample, new), new) for sample, new in told.items()}
+
+
+def _of_readable[T](positions: Ints, codes: list[int], answers: Iterable[T]) -> Iterable[tuple[int, int, T]]:
+    return (told for told in zip(positions.tolist(), codes, answers, strict=True) if told[1] != LEFT_OUT)
 
 
 def _array(codes: Iterable[int]) -> Ints:

@@ -7,7 +7,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from driftnose.checks import Columns, Label, check_class_count, check_groups, check_labels, check_one_label_each, own
+from driftnose.checks import (
+    Columns,
+    Label,
+    as_sequence,
+    check_class_count,
+    check_groups,
+    check_labels,
+    check_one_label_each,
+    own,
+)
 from driftnose.errors import InputError
 from driftnose.methods.ambient import Compensation
 from driftnose.methods.memory import CAPACITY, Memory
@@ -53,6 +62,7 @@ class Experience:
             classes, codes = np.unique(check_labels(y, np.arange(len(values))), return_inverse=True)
         check_class_count(len(classes))
         codes.flags.writeable = False
+        groups = as_sequence(groups)
         samples = Samples(len(values), check_groups(groups, len(values), "reference_groups"))
         if samples.groups is not None:
             check_one_label_each(samples.groups, codes, classes, groups)

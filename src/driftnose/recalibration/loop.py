@@ -1,33 +1,24 @@
 """The ask and tell loop."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from driftnose.arrays import Bools, Floats, Ints
-from driftnose.checks import Columns, Label, check_count, check_fraction, check_groups, check_rows, own
+from driftnose.checks import Columns, Label, check_count, check_fraction
 from driftnose.errors import InputError
 from driftnose.methods import Method, make_method
 from driftnose.methods.ordering import shuffled_rows
-from driftnose.methods.samples import Samples
-from driftnose.recalibration.answers import Told
+from driftnose.recalibration.answers import Doubt, Told
 from driftnose.recalibration.audit import Audit, draw_audit, score_audit
+from driftnose.recalibration.batch import Batch
 from driftnose.recalibration.experience import Experience
 from driftnose.recalibration.predictor import NO_AMOUNTS, Predictor
 from driftnose.recalibration.state import Start, State
 from driftnose.recalibration.verdict import TARGET_ACCURACY, Shortfall, StopReason, Verdict
-
-
-@dataclass(frozen=True)
-class Doubt:
-    """An answer that the other answers contradict: its ``row``, the ``label`` told, and the one they suggest."""
-
-    row: int
-    label: Label
-    suggested: Label
 
 
 class Recalibration:
@@ -40,7 +31,7 @@ class Recalibration:
     y_reference : sequence of str or int, of length n_reference, or None without classes
     X_batch : array or data frame of shape (n_batch, n_features)
         Newer rows, without labels. Frames are matched by column name. A float64 array of over 64 MB is not copied,
-        so do not change it while the recalibration is in use.
+        so do not change it while the recalibration is in use. A row with NaN or infinity is left out: see ``readable``.
     method : str or Method
         One of ``driftnose.methods.METHOD_NAMES``, or an object that follows ``driftnose.methods.Method``.
     random_state : int
@@ -116,9 +107,9 @@ class Recalibration:
             raise InputError(f"method must be a name, or an object with a start(task) method, not {method!r}.")
         self.random_state = check_count(seed, "random_state")
         self.target_accuracy, self.target_error = check_fraction(targets[0], "target_accuracy"), targets[1]
-        X = own(past.columns.batch(X_batch))
-        self._start = Start(past, X, Samples(len(X), check_groups(groups, len(X))), self.method, self.random_state)
-        self._state = State(self._start, Told(past, self._start.samples))
+        self._batch = Batch.checked(past.columns, X_batch, groups)
+        self._start = Start(past, self._batch.X, self._batch.samples, self.method, self.random_state)
+        self._state = State(self._start, Told(past, self._batch))
         self._audited: tuple[Told, float] | None = None
         self.model_id: str | None = None  # a project sets it, and it goes into exports
         self._target_errors()
@@ -141,7 +132,8 @@ class Recalibration:
             Positions in the batch, best first.
         """
         n, candidates, waiting = self._request(n, among, pending)
-        return self._state.pick(n, self._verdict.questions_for_classes(n, len(waiting)), candidates, waiting)
+        for_classes = self._verdict.questions_for_classes(n, len(waiting))
+        return self._batch.positions(self._state.pick(n, for_classes, candidates, waiting))
 
     def gains(self, n: int = 1, among: Any = None, pending: Any = ()) -> Floats:
         """What each of the next ``n`` answers is worth to the default method, for sharing a budget among batches.
@@ -157,31 +149,37 @@ class Recalibration:
     def tell(self, rows: Any, labels: Any = None, amounts: Any = None) -> None:
         """Give the labels, the amounts or both for any rows, asked or not. An answer covers the row's whole sample.
 
-        Telling a sample again corrects it. A new label is a new class. An amount of NaN changes nothing.
+        Telling a sample again corrects it. A new label is a new class. An amount of NaN leaves the earlier one.
+        A sample without a readable row is passed over.
         """
         self._state = State(self._start, self._state.told.tell(rows, labels, amounts))
         self.model_id = None
 
     def forget(self, rows: Any) -> None:
         """Withdraw the answers for these rows' samples. A sample without one is passed over."""
-        self._state = State(self._start, self._state.told.forget(rows))
+        self._state = State(self._start, self._state.told.forget(self._batch.find(rows)))
         self.model_id = None
 
     @property
     def answers(self) -> dict[int, Label]:
         """A copy of the labels so far, by the row that was told."""
-        return self._state.told.by_row(self._state.told.labels)
+        return self._state.told.by_position(self._state.told.labels)
 
     @property
     def amount_answers(self) -> dict[int, Any]:
         """A copy of the amounts so far, by the row that was told."""
-        analytes, told = self._start.past.analytes, self._state.told
-        return {row: analytes.shaped(values.copy()) for row, values in told.by_row(told.amounts).items() if analytes}
+        analytes, amounts = self._start.past.analytes, self._state.told.by_position(self._state.told.amounts)
+        return {row: analytes.shaped(values.copy()) for row, values in amounts.items() if analytes}
 
     @property
     def samples(self) -> Ints:
         """A code for each row of the batch, which the rows of one group share."""
-        return self._start.samples.codes.copy()
+        return self._batch.given.codes.copy()
+
+    @property
+    def readable(self) -> Bools:
+        """False for each row of the batch with NaN or infinity. It is never asked, learnt from or predicted."""
+        return self._batch.readable.copy()
 
     @property
     def columns(self) -> Columns:
@@ -261,9 +259,7 @@ class Recalibration:
     @property
     def doubtful(self) -> list[Doubt]:
         """Labels that contradict the others and deserve a second look, the most doubtful first."""
-        told, (rows, codes) = self._state.told, self._state.appraisal.doubts()
-        suggested = dict(zip(told.samples.of(rows).tolist(), codes.tolist(), strict=True))
-        return [Doubt(told.rows[sample], told.labels[sample], told.classes[code]) for sample, code in suggested.items()]
+        return self._state.told.doubts(*self._state.appraisal.doubts())
 
     @property
     def unconfirmed(self) -> list[Label]:
@@ -274,15 +270,15 @@ class Recalibration:
     def audit_rows(self, k: int) -> Ints:
         """Draw one row of each of ``k`` random samples without an answer, to be labelled for ``audit``."""
         k, candidates, _ = self._request(k, None, ())
-        return draw_audit(self._state, k, candidates)
+        return self._batch.positions(draw_audit(self._state, k, candidates))
 
     def audit(self, rows: Any, labels: Any, confidence: float = 0.95) -> Audit:
         """Score the model on the samples from ``audit_rows``, with an exact interval. The labels are not learnt.
 
         An audit that contradicts the expected accuracy takes its place, until those samples are told, another audit
-        is made or ``cancel_audit`` is called.
+        is made or ``cancel_audit`` is called. The next batch starts no surer.
         """
-        held_out = Told(self._start.past, self._start.samples).tell(rows, labels, None)
+        held_out = Told(self._start.past, self._batch).tell(rows, labels, None)
         if not held_out.labels or held_out.labels.keys() & self._state.told.rows.keys():
             raise InputError("An audit needs samples that have not been told, such as audit_rows gives.")
         self._audited = held_out, check_fraction(confidence, "confidence")
@@ -304,7 +300,10 @@ class Recalibration:
         """All that has been learnt, for ``resume``."""
         state, past = self._state, self._start.past
         amounts = state.amounts.carry() if past.analytes else None
-        return replace(past, classes=state.told.classes, memory=state.appraisal.carry(), amounts=amounts)
+        memory = state.appraisal.carry()
+        if self._audited and (audited := self._verdict.accuracy) < state.appraisal.accuracy:
+            memory = replace(memory, error=np.maximum(memory.error, 1 - audited))
+        return replace(past, classes=state.told.classes, memory=memory, amounts=amounts)
 
     def next(self, X_batch: Any, *, groups: Any = None) -> Self:
         """A recalibration of a later batch that starts from all that has been learnt. This one is unchanged."""
@@ -324,14 +323,5 @@ class Recalibration:
         return analytes.targets(target)
 
     def _request(self, n: int, among: Any, pending: Any) -> tuple[int, Bools, Ints]:
-        samples, covered = self._start.samples, self._state.told.covered
-        size = samples.n_rows
-        candidates = np.full(size, among is None)
-        if among is not None:
-            is_mask = np.shape(among) == (size,) and np.asarray(among).dtype == bool
-            candidates[np.asarray(among) if is_mask else check_rows(among, size)] = True
-        candidates[covered] = False
-        if len(waiting := check_rows(pending, size)):
-            waiting = samples.distinct(np.setdiff1d(waiting, covered))
-            candidates[samples.whole(waiting)] = False
-        return min(check_count(n, "The number of samples"), samples.count(candidates)), candidates, waiting
+        candidates, waiting = self._batch.candidates(among, pending, self._state.told.covered)
+        return min(check_count(n, "The number of samples"), self._batch.samples.count(candidates)), candidates, waiting

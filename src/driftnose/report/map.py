@@ -72,11 +72,13 @@ def plot_recalibration(run: Recalibration, X_reference: Any, y_reference: Any, X
     'Map of the reference (200 rows) and batch (100 rows), by class.'
     """
     columns, y = run.predictor.columns, np.asarray(y_reference)
-    old, new = columns.batch(X_reference), columns.batch(X_batch)
-    if y.shape != (len(old),) or max(run.answers, default=0) >= len(new):
+    old, (new, readable) = columns.batch(X_reference), columns.readable_batch(X_batch)
+    if y.shape != (len(old),) or max(run.answers, default=0) >= len(readable):
         raise InputError("Give the reference, its labels and the batch that the recalibration was made from.")
+    places = readable.cumsum() - 1
+    answers = {int(places[row]): label for row, label in run.answers.items()}
     palette = make_palette(map(str, np.unique(y)), map(str, run.classes_))
-    return _draw(_reference_rows(old, y), _batch_rows("Batch", new, run, run.answers, np.arange(len(new))), palette)
+    return _draw(_reference_rows(old, y), _batch_rows("Batch", new, run, answers, np.arange(len(new))), palette)
 
 
 def _reference_rows(X: Floats, y: NDArray[Any]) -> MapRows:

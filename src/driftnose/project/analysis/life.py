@@ -28,6 +28,8 @@ def stages(store: Store, derived: dict[str, bytes], progress: Progress | None) -
             previous = None
         else:
             history = read_history(store, batch, store.rows(batch.number))
+            if previous:
+                previous.run.cancel_audit()  # what a project hands on depends on the answers that teach alone
             previous = Analysis(history, previous.run.experience() if previous else None)
             point, drift = previous.point(), previous.drift
             derived |= previous.derived
