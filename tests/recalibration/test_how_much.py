@@ -155,6 +155,14 @@ def test_one_mistyped_answer_does_little_harm():
         run.tell([row], amounts=[NEW.concentration[row]])
 
 
+def test_the_answer_for_a_failed_measurement_does_little_harm():
+    same = measure(seed=1)
+    same.X[0, :6] *= 0.1
+    run = start(new=same)
+    run.tell([0], amounts=same.concentration[:1])
+    assert error(run, measure(seed=2)) < 0.06
+
+
 def test_replicates_make_one_question_and_prove_no_more_than_one_sample():
     old, new = measure(150, replicates=5), measure(150, 12, replicates=5)
     run = answer(start(old, new), new, 8)

@@ -16,6 +16,7 @@ DRAWS = len(_REGIME)  # of the terms' variances, which the answers weigh
 EVIDENCE_ANSWERS = 48  # enough to weigh them
 TAILS = 3  # degrees of freedom of the noise, so that one mistyped answer does little harm
 WORST = 5  # no error counts as more than this many times that
+SURPRISE = 2.5  # standard deviations
 LENIENCE = 4.0  # a factor on every variance while gross outliers are sought
 TRUST = 30  # answers whose errors count as much as the model's own idea of them
 JITTER = 1e-8  # of an answer's prior variance, the least noise that keeps the kernel positive definite
@@ -36,7 +37,10 @@ class Posterior:
         self.prior, self.classes, self.staleness, self.constants = prior, classes, staleness, constants
         expected, self._effects = prior.effects(X, classes)
         self._residuals = levels - expected
-        noise = prior.noise[classes] + JITTER * np.vecdot(self._effects, self._effects)
+        spread = np.vecdot(self._effects, self._effects)
+        noise = prior.noise[classes] + JITTER * spread
+        # An odd row is discounted only as far as its answer is a surprise: otherwise it shows the sensors' gains best.
+        noise += np.clip(self._residuals**2 - SURPRISE**2 * (spread + noise), 0, prior.oddness(X, classes))
         # Gross outliers are found first, since terms that are large enough would explain them away.
         gross = self._outlying(self._kernel(np.full(len(prior.terms), LENIENCE)), LENIENCE * noise)
         sizes = self._sizes(noise * np.maximum(gross, 1))

@@ -18,6 +18,7 @@ BORROWED = 2  # imaginary rows, which give a scarce class the whole batch's shif
 REACH = 2.0  # readings are clipped this many ranges beyond those seen
 WILDEST = 1e4  # and at this many of the reference's standard deviations, to keep the matrices well conditioned
 STEEPEST = 0.3  # beyond this apparent change of slope, a narrow batch more likely holds few levels
+ODD, ODD_NOISE = 3.0, 5.0  # disagreement beyond this multiple of the usual counts so many times as noise
 CURVE_ROOT = np.linalg.cholesky(matern(np.abs(KNOTS - KNOTS[:, None])))
 TERMS = ("offset", "slope", "curve", "gains", "linear", "local")
 SHARED_TERMS = 2  # the first terms are correlated between classes
@@ -38,6 +39,8 @@ class Prior:
         The basis at the rows of the pool.
     noise, drift : ndarray of shape (n_classes,)
         The variance that no correction removes, and the size of the drift since the reference.
+    parts : list
+        Each class's own workings.
     """
 
     basis: Basis
@@ -47,6 +50,7 @@ class Prior:
     pool: Floats
     noise: Floats
     drift: Floats
+    parts: list[_ClassPrior]
 
     @classmethod
     def of(cls, calibration: Calibration, V: Floats, P: Floats, distinct: int, constants: Constants) -> Prior:
@@ -87,7 +91,7 @@ class Prior:
         means[:, 0], means[:, 1] = [part.level for part in parts], 1
         terms = np.repeat(np.arange(len(TERMS)), [1, 1, len(KNOTS), axes.shape[1], axes.shape[1], count])
         noise, drift = np.array([(part.noise, part.drift.size) for part in parts]).T
-        return cls(basis, means, roots, terms, basis(V, classes), noise, drift)
+        return cls(basis, means, roots, terms, basis(V, classes), noise, drift, parts)
 
     def effects(self, X: Floats, classes: Ints) -> tuple[Floats, Floats]:
         """Each raw row's prior level, and how much each effect adds to it."""
@@ -95,6 +99,13 @@ class Prior:
         for code, rows in by_class(classes):
             effects[rows] = functions[rows] @ self.roots[code]
         return np.vecdot(functions, self.means[classes]), effects
+
+    def oddness(self, X: Floats, classes: Ints) -> Floats:
+        """More noise for each raw row whose sensors disagree far more than usual, as in a failed measurement."""
+        V, noise = self.basis.standardise(X), np.zeros(len(X))
+        for code, rows in by_class(classes):
+            noise[rows] = self.parts[code].oddness(V[rows])
+        return noise
 
 
 @dataclass(frozen=True)
@@ -134,6 +145,17 @@ class _ClassPrior:
         narrowing = min(after / (before + TINY) + constants.narrowest, 1)
         return narrowing * (constants.noise * self.known.residual + constants.change_noise * self._change)
 
+    def oddness(self, V: Floats) -> Floats:
+        if not (usual := self._ridge[2]):
+            return np.zeros(len(V))
+        discord = self._disagreement(V - self.known.centre - self.shift, self.slopes) ** 2 @ self.slopes**2
+        return ODD_NOISE * np.maximum(discord - ODD * usual, 0)
+
+    def _disagreement(self, deviations: Floats, slopes: Floats) -> Floats:
+        """What is left of the sensors' deviations once the level that they agree on is taken off."""
+        pattern = self.known.covariance @ slopes
+        return (deviations - np.outer(deviations @ slopes, pattern / (slopes @ pattern + TINY))) * ~self.known.ambient
+
     def root(self, landmarks: Floats) -> Floats:
         """From the effects of ``TERMS`` to the weights of the basis."""
         constants, count, n_axes = self.constants, len(landmarks), self.axes.shape[1]
@@ -163,8 +185,7 @@ class _ClassPrior:
         leverage = float(moved @ whitened) / max(known.count, 1)
         if len(self.deviations) < NEIGHBOURS:
             return slopes, leverage, 0
-        pattern = known.covariance @ slopes
-        rest = (self.deviations - np.outer(self.deviations @ slopes, pattern / (slopes @ pattern + TINY))) * sensors
+        rest = self._disagreement(self.deviations, slopes)
         scatter = rest.T @ rest / len(rest)
         slopes = np.linalg.solve(A + constants.scatter_ridge * scatter, known.cross)
         return slopes, leverage, float(slopes**2 @ scatter.diagonal())
