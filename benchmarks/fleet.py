@@ -78,13 +78,13 @@ def budget(devices, rows, seeds, workers):
             )
 
 
-def costs(devices, rows, workers):
-    """Seconds for each step, and megabytes on disk."""
+def costs(devices, rows):
+    """CPU seconds for each step, all in this process, and megabytes on disk."""
     with TemporaryDirectory() as name:
         folder, found = Path(name), {}
         simulate(folder, devices, rows, 0)
         fleet = Fleet.create(folder / "fleet", folder / "reference.csv", "gas", "sample")
-        fleet.workers = workers
+        fleet.workers = 1
         steps = {
             "add": lambda: fleet.add(folder / "field.csv"),
             "status": fleet.status,
@@ -93,16 +93,16 @@ def costs(devices, rows, workers):
             "predict": lambda: fleet.predict(output=folder / "labels.csv"),
         }
         for step, run in steps.items():
-            start = time.perf_counter()
+            start = time.process_time()
             if failures := run().failures:
                 raise SystemExit(f"{step} failed: {next(iter(failures.items()))}")
-            found[f"{step}, s"] = time.perf_counter() - start
+            found[f"{step}, s"] = time.process_time() - start
         return found | {"projects, MB": sum(path.stat().st_size for path in fleet.devices.values()) / 1e6}
 
 
-def scale(devices, rows, workers):
-    costs(8, rows, workers)  # starts the workers, which would otherwise flatter the ratio
-    small, large = costs(devices // 10, rows, workers), costs(devices, rows, workers)
+def scale(devices, rows):
+    costs(2, rows)  # loads the libraries, which would otherwise flatter the ratio
+    small, large = costs(devices // 10, rows), costs(devices, rows)
     print(f"{'devices':<14}{devices // 10:>8,}{devices:>8,}   ratio")
     for what in small:
         print(f"{what:<14}{small[what]:8.1f}{large[what]:8.1f}{large[what] / small[what]:8.1f}")
@@ -113,10 +113,10 @@ if __name__ == "__main__":
     parser.add_argument("what", choices=["budget", "scale"])
     parser.add_argument("--devices", type=int, help="30 for budget, 1000 for scale")
     parser.add_argument("--rows", type=int, default=200, help="in each device's batch")
-    parser.add_argument("--seeds", type=int, default=10, help="fleets to compare, each of another design")
-    parser.add_argument("--workers", type=int)
+    parser.add_argument("--seeds", type=int, default=5, help="fleets to compare, each of another design")
+    parser.add_argument("--workers", type=int, help="for budget")
     options = parser.parse_args()
     if options.what == "budget":
         budget(options.devices or 30, options.rows, options.seeds, options.workers)
     else:
-        scale(options.devices or 1000, options.rows, options.workers)
+        scale(options.devices or 1000, options.rows)
