@@ -49,8 +49,8 @@ class Attempt:
 
 
 ATTEMPTS = (
-    Attempt(Capacity(7, 24, 3000), 2000, 0.998, 0.0005, 0.98),
-    Attempt(Capacity(7, 24, 9000), 6000, 0.993, 0.002, 0.95),
+    Attempt(Capacity(8, 24, 4000), 2000, 0.998, 0.0005, 0.98),
+    Attempt(Capacity(8, 24, 9000), 6000, 0.993, 0.002, 0.95),
     Attempt(Capacity(24, 96, 18000), 12000, 0, 0, 0),
 )
 

@@ -110,7 +110,7 @@ def _export(run: Recalibration, name: str, remarks: tuple[str, ...] = (), settin
         raise InputError(f"Cannot export to {name}: its name must end in {listing(EXPORT_SUFFIXES, word='or')}.")
     if suffix == ".onnx":
         import_extra("onnx", "onnx")
-    model, agreement = distil(run, getattr(run, "model_id", None) or "")
+    model, agreement = distil(run, run.model_id or "")
     if suffix == ".onnx":
         return Export(name, write_onnx(model), model.id, None, None, agreement, remarks)
     acquisition = settings.acquisition if settings else Acquisition()

@@ -8,7 +8,7 @@ from driftnose.interop.export.network import sigmoid
 from driftnose.methods.numerics import softmax
 
 UNFAMILIAR_WEIGHT = 0.2  # of an unfamiliar row's label, which nobody should act on
-FLAG_WEIGHT = 0.3  # of a flag, beside a label
+FLAG_WEIGHT = 0.6  # of a flag, beside a label
 HUBER = 0.1  # the error, in interval widths, beyond which its cost grows in a straight line
 MORE_DIRECTIONS = 2
 SHARPER = 4  # scores are also fitted at this multiple, where only the rows near a border count
