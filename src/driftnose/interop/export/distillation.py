@@ -58,8 +58,6 @@ ATTEMPTS = (
 @one_thread
 def distil(run: Recalibration, model_id: str) -> tuple[CompactModel, Agreement]:
     """The smallest compact model that agrees with ``run``, and how closely. It refuses where none does."""
-    if not isinstance(run, Recalibration):
-        raise InputError(f"An export takes the Recalibration itself, not a {type(run).__name__}.")
     features = tuple(str(run.columns.name(column)) for column in range(run.columns.count))
     classes = tuple(run.classes_.tolist())
     analytes = tuple(map(str, run.analytes))

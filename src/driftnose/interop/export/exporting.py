@@ -105,6 +105,8 @@ def write_export(project: Project, path: StrPath, batch: str | None = None, *, f
 
 
 def _export(run: Recalibration, name: str, remarks: tuple[str, ...] = (), settings: Settings | None = None) -> Export:
+    if not isinstance(run, Recalibration):
+        raise InputError(f"An export takes the Recalibration itself, not a {type(run).__name__}.")
     suffix = Path(name).suffix.lower()
     if suffix not in EXPORT_SUFFIXES:
         raise InputError(f"Cannot export to {name}: its name must end in {listing(EXPORT_SUFFIXES, word='or')}.")
