@@ -159,6 +159,11 @@ def test_an_audit_scores_untold_rows_and_learns_nothing():
         run.audit([0], NEW.y[:1])
 
 
+def test_an_audit_of_labels_needs_classes():
+    with pytest.raises(InputError, match=r"no classes.* To audit amounts"):
+        start(y_reference=None, amounts=OLD.concentration).audit([1], ["a"])
+
+
 def test_audit_rows_are_drawn_evenly():
     counts = np.bincount(np.concatenate([start(random_state=seed).audit_rows(30) for seed in range(200)]))
     assert 70 < counts.min() < counts.max() < 130

@@ -38,7 +38,7 @@ class Compensation:
         """
         sensors, conditions = X[:, ~ambient], X[:, ambient]
         signed = (sensors > 0).all(axis=0) | (sensors < 0).all(axis=0)
-        slopes = np.zeros((conditions.shape[1], sensors.shape[1]))
+        slopes: Floats = np.zeros((conditions.shape[1], sensors.shape[1]))
         if ambient.any():
             L = np.where(signed, np.log(np.abs(sensors) + 1e-300), sensors)
             L, H = (A - class_means(A, y, np.ones(len(y)), int(y.max()) + 1)[y] for A in (L, conditions))

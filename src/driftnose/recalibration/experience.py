@@ -80,7 +80,7 @@ class Experience:
     def to_bytes(self) -> bytes:
         """Plain arrays and JSON, never a pickle."""
         buffer, names = io.BytesIO(), [self.columns.names, self.classes, self.analytes and asdict(self.analytes)]
-        parts = {"memory": self.memory, "compensation": self.compensation, "amounts": self.amounts}
+        parts: dict[str, Any] = {"memory": self.memory, "compensation": self.compensation, "amounts": self.amounts}
         arrays = {
             f"{part}.{name}": array for part, held in parts.items() if held for name, array in asdict(held).items()
         }

@@ -16,7 +16,7 @@ from driftnose.recalibration.answers import Doubt, Told
 from driftnose.recalibration.audit import Audit, draw_audit, score_audit
 from driftnose.recalibration.batch import Batch
 from driftnose.recalibration.experience import Experience
-from driftnose.recalibration.predictor import NO_AMOUNTS, Predictor
+from driftnose.recalibration.predictor import NO_AMOUNTS, NO_CLASSES, Predictor
 from driftnose.recalibration.state import Start, State
 from driftnose.recalibration.verdict import TARGET_ACCURACY, Shortfall, StopReason, Verdict
 
@@ -278,6 +278,8 @@ class Recalibration:
         An audit that contradicts the expected accuracy takes its place, until those samples are told, another audit
         is made or ``cancel_audit`` is called. The next batch starts no surer.
         """
+        if not self._start.past.classes:
+            raise InputError(f"{NO_CLASSES} To audit amounts, compare those samples' with predict_amounts.")
         held_out = Told(self._start.past, self._batch).tell(rows, labels, None)
         if not held_out.labels or held_out.labels.keys() & self._state.told.rows.keys():
             raise InputError("An audit needs samples that have not been told, such as audit_rows gives.")
