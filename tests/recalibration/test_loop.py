@@ -178,8 +178,8 @@ def labelled_enough():
     return run, batch
 
 
-def audit_with_errors(run, batch, errors):
-    rows = run.audit_rows(15)
+def audit_with_errors(run, batch, errors, k=15):
+    rows = run.audit_rows(k)
     labels = run.predict(batch.X[rows]).tolist()
     labels[:errors] = [min({*OLD.y} - {label}) for label in labels[:errors]]
     return rows, run.audit(rows, labels)
@@ -205,6 +205,24 @@ def test_an_audit_that_chance_explains_changes_nothing():
         run.stop_reason,
         run.next(batch.X).expected_accuracy,
     ) == before
+
+
+def test_an_audit_below_the_estimate_may_still_prove_the_target():
+    run, batch = labelled_enough()
+    audit = audit_with_errors(run, batch, 14, 280)[1]
+    assert (run.expected_accuracy, run.stop_reason) == (audit.accuracy, "target reached")
+    audit_with_errors(run, batch, 25, 280)
+    assert not run.enough
+
+
+def test_an_audit_proves_a_target_that_the_estimate_misses():
+    batch = NOSE.measure(300, age=12)
+    run = start(X_batch=batch.X, target_accuracy=0.98)
+    audit_with_errors(run, batch, 0, 20)
+    assert not run.enough
+    audit_with_errors(run, batch, 0, 250)
+    assert (run.stop_reason, run.shortfall) == ("target reached", None)
+    assert 0.98 < run.accuracy_interval[0] < run.expected_accuracy < 1
 
 
 def test_an_audit_ends_when_its_samples_are_told():

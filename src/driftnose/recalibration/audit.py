@@ -46,6 +46,10 @@ class Audit:
         """Whether the audit shows that the true accuracy is lower."""
         return self.interval[1] < accuracy
 
+    def proves(self, accuracy: float) -> bool:
+        """Whether the audit shows that the true accuracy is at least this."""
+        return self.interval[0] >= accuracy
+
 
 def _least_rate(successes: int, trials: int, tail: float) -> float:
     """The rate at which so many successes or more have the chance ``tail``."""

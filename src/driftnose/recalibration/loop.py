@@ -275,8 +275,8 @@ class Recalibration:
     def audit(self, rows: Any, labels: Any, confidence: float = 0.95) -> Audit:
         """Score the model on the samples from ``audit_rows``, with an exact interval. The labels are not learnt.
 
-        An audit that contradicts the expected accuracy takes its place, until those samples are told, another audit
-        is made or ``cancel_audit`` is called. The next batch starts no surer.
+        An audit that contradicts the expected accuracy, or proves a target that it misses, takes its place until those
+        samples are told, another audit is made or ``cancel_audit`` is called.
         """
         if not self._start.past.classes:
             raise InputError(f"{NO_CLASSES} To audit amounts, compare those samples' with predict_amounts.")

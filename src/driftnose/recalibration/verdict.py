@@ -41,7 +41,9 @@ class Verdict:
 
     @property
     def accuracy(self) -> float:
-        return self._overruling.accuracy if self._overruling else self.state.appraisal.accuracy
+        if audit := self._overruling:
+            return min(audit.accuracy, 1 - 1 / (audit.total + 2))  # a faultless audit is no certainty
+        return self.state.appraisal.accuracy
 
     @property
     def interval(self) -> tuple[float, float]:
@@ -84,7 +86,7 @@ class Verdict:
     @cached_property
     def _for_classes(self) -> StopReason | None:
         if self._overruling:
-            return None
+            return StopReason.TARGET_REACHED if self._overruling.proves(self.target_accuracy) else None
         if self.accuracy >= self.target_accuracy:
             return StopReason.TARGET_REACHED
         return StopReason.NO_GAIN_LEFT if self.state.appraisal.exhausted else None
@@ -98,9 +100,12 @@ class Verdict:
 
     @cached_property
     def _overruling(self) -> Audit | None:
-        """The audit of the present model on the samples that are still held out, if it contradicts the estimate."""
+        """The present model's audit on the samples still held out, if the estimate is too high or misses its proof."""
         if self.audited is None:
             return None
         held_out = self.audited[0].forget(list(self.state.told.rows.values()))
-        audit = score_audit(self.state, held_out, self.audited[1]) if held_out.labels else None
-        return audit if audit and audit.contradicts(self.state.appraisal.accuracy) else None
+        if not held_out.labels:
+            return None
+        audit, estimate = score_audit(self.state, held_out, self.audited[1]), self.state.appraisal.accuracy
+        too_low = estimate < self.target_accuracy and audit.proves(self.target_accuracy)
+        return audit if too_low or audit.contradicts(estimate) else None

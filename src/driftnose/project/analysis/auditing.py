@@ -25,7 +25,7 @@ def score_audit(run: Recalibration, history: BatchHistory) -> tuple[AuditScore |
     score = AuditScore(open=sum(ledger.asked[row] for row in ledger.open), errors=errors, contradicts=overrules)
     if labels := ledger.audit:
         estimate, audit = run.expected_accuracy, run.audit(list(labels), list(labels.values()))
-        overrules |= audit.contradicts(estimate or 0)
+        overrules |= audit.contradicts(estimate or 0) and not audit.proves(run.target_accuracy)
         low, high = audit.interval
         contradicts = overrules or audit.contradicts(run.target_accuracy)
         score = replace(score, correct=audit.correct, total=audit.total, low=low, high=high, contradicts=contradicts)
