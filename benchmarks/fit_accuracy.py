@@ -25,7 +25,8 @@ from driftnose.methods.appraisal import accuracy, coefficients
 
 WEIGHTS = defaultdict(lambda: 1, {"UCI": 6, "simulated": 2})  # they stand for many kinds of situation
 ROWS = 100  # of each pool, which is plenty for a mean
-RIDGE = 1e-4
+RIDGE = 1e-5
+EMPHASIS = 1.5  # a case counts by this power of its interval's narrowness, as verdicts are given where it is narrow
 COVERAGE = 0.92  # a little over nine in ten, since a new instrument is less well known than these
 
 
@@ -79,6 +80,9 @@ def all_cases(folder):
             yield from cases_of(name, instruments.new_samples(old, new, rng), (0, 3, 6, 10))
         for domain in domains[:4]:
             yield from cases_of(name, instruments.new_samples(*instruments.halves(domain, rng), rng), (0, 3))
+    for name, analyte in (("airquality", "amount_co"), ("airsenseur", "amount_o3")):
+        for old, new in pairs(instruments.load_levels(folder, name, analyte), 2)[:7]:
+            yield from cases_of("air quality", instruments.new_samples(old, new, rng), (0, 6, 15, 30))
     for seed in range(100, 148):
         design = {"sensors": rng.choice([3, 6, 16]), "features": rng.choice([1, 4]), "gases": rng.choice([3, 6])}
         nose = Simulator(**{name: int(n) for name, n in design.items()}, noise=rng.choice([0.01, 0.04]), seed=seed)
@@ -116,7 +120,7 @@ class Design:
             terms = np.array([list(each.values()) for each in named])
             misses = np.abs(np.arcsin(np.sqrt(self.truth)) - np.arcsin(np.sqrt(expected)))
             reach = minimize(_interval_score, np.zeros(terms.shape[1]), (terms, misses, weights), "BFGS").x
-            emphasis = np.exp(-terms @ reach)
+            emphasis = np.exp(-EMPHASIS * terms @ reach)
         return dict(zip(self.cases[0].evidence.terms, odds, strict=True)), dict(zip(named[0], reach, strict=True))
 
     def _deviance(self, odds, weights):

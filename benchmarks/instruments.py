@@ -9,7 +9,7 @@ from situations import Situation
 from driftnose.datasets import Labelled
 
 NAMES = ("beef", "home", "qcm", "bme690")
-NOT_SENSORS = "domain", "group", "label", "T", "H", "Temperature", "Humidity"
+NOT_SENSORS = "domain", "group", "label", "T", "H", "RH", "AH", "Temperature", "Humidity"
 
 
 def load_domains(folder, name):
@@ -19,6 +19,16 @@ def load_domains(folder, name):
     return [
         Labelled(part[sensors].to_numpy(), part["label"].to_numpy(), groups=part["group"].to_numpy())
         for part in table.partition_by("domain")
+    ]
+
+
+def load_levels(folder, name, analyte):
+    """Each month or box of an air-quality table, with an analyte cut into three levels as the classes."""
+    table = pl.read_csv(folder / "field" / f"{name}.csv.gz").drop_nulls(analyte)
+    sensors = [column for column in table.columns if column not in NOT_SENSORS and not column.startswith("amount")]
+    cuts = np.quantile(table[analyte], [1 / 3, 2 / 3])
+    return [
+        Labelled(part[sensors].to_numpy(), np.digitize(part[analyte], cuts)) for part in table.partition_by("domain")
     ]
 
 

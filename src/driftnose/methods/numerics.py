@@ -1,9 +1,11 @@
-"""Small-matrix mathematics that the default method and the drift check share."""
+"""Small-matrix mathematics that the default method and the drift check share.
+
+SciPy has some of it, but importing it would add 0.2 s or more to every command.
+"""
 
 from collections.abc import Callable
 
 import numpy as np
-from scipy.linalg import get_lapack_funcs
 
 from driftnose.arrays import Floats, Ints
 
@@ -32,7 +34,6 @@ def nearest(D: Floats, k: int) -> tuple[Ints, Floats]:
     return columns, values
 
 
-# SciPy has the next three, but scipy.special and scipy.optimize would add a third of a second to every command.
 def expit(odds: Floats) -> Floats:
     """Probabilities from log-odds."""
     return 0.5 + 0.5 * np.tanh(odds / 2)
@@ -95,11 +96,17 @@ def inverse_root(C: Floats, diagonal: float | Floats) -> Floats:
         return C
     padded = C.copy()
     padded.flat[:: len(C) + 1] += diagonal
-    factorise, invert = get_lapack_funcs(("potrf", "trtri"), (padded,))
-    root, failed = factorise(padded.T, lower=True, overwrite_a=True)
-    if failed:
-        raise np.linalg.LinAlgError("The matrix is not positive definite.")
-    return invert(root, lower=True, overwrite_c=True)[0]
+    return _triangular_inverse(np.linalg.cholesky(padded))
+
+
+def _triangular_inverse(L: Floats) -> Floats:
+    """By halves, which is several times quicker than a general inverse."""
+    if len(L) <= 32:
+        return np.linalg.inv(L.T).T  # an upper triangle needs no pivoting, so its zeros stay exact
+    half, R = len(L) // 2, np.zeros_like(L)
+    R[:half, :half], R[half:, half:] = _triangular_inverse(L[:half, :half]), _triangular_inverse(L[half:, half:])
+    R[half:, :half] = -R[half:, half:] @ (L[half:, :half] @ R[:half, :half])
+    return R
 
 
 def whitener(C: Floats, ridge: float) -> Floats:

@@ -18,6 +18,7 @@ class _OneThread(ContextDecorator):
 
     @cached_property
     def _libraries(self) -> list[Any]:
+        """Those loaded at the first use, among which is NumPy's."""
         return ThreadpoolController().select(user_api="blas").lib_controllers
 
     def __enter__(self) -> None:

@@ -11,7 +11,7 @@ from driftnose.methods.appraisal.evidence import Evidence
 from driftnose.methods.numerics import bisect, expit, softmax
 from driftnose.methods.protocol import Classifier
 
-CAUTION = 0.2  # taken off the log-odds: labelling stops when the estimate is high by chance, and that costs the most
+CAUTION = 0.1  # taken off the log-odds: labelling stops when the estimate is high by chance, and that costs the most
 
 
 def expected_accuracy(evidence: Evidence, weights: dict[str, float] = ODDS) -> float:

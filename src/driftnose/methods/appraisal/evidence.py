@@ -61,7 +61,7 @@ class Evidence:
         surprises = np.append(surprises, [] if tested else prepared.anchor_surprises[:RECENT_ANSWERS])
         reference = _logit(np.append(precision, precision.mean())[np.minimum(chosen, len(precision))] / ceilings)
         plentiful = {
-            "margin": np.minimum(posterior.margins(sample_chosen), 6)[pool.owners],
+            "margin": np.minimum(posterior.margins(sample_chosen), 10)[pool.owners],
             "separation": _separation(model),
             "variance": posterior.shared_variance(NEIGHBOURS)[pool.owners],
             "surprise": np.log((np.minimum(surprises, 6).sum() + 3) / (len(surprises) + 3)),
@@ -71,7 +71,7 @@ class Evidence:
         terms = {
             "constant": 1.0,
             **{name: (1 - scarce) * term for name, term in plentiful.items()},
-            "reference": reference * (1 - scarce) * (not tested),
+            "reference": np.minimum(reference, 3) * (1 - scarce) * (not tested),
             "tested": float(tested),
             "tested reference": reference * tested,
             "scarce": scarce,

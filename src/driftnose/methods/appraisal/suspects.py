@@ -14,7 +14,7 @@ from driftnose.methods.samples import sample_means
 
 LIMIT = 0.15  # of the logarithm of a sample's gap times its class's share, above the median
 ORDINARY = 4.0  # squared gaps up to this many times those within the memory are no sign of anything
-VOUCHED = 0.5  # the process's variance below which answers nearby speak for a sample
+VOUCHED = 0.8  # the process's variance below which answers nearby speak for a sample
 
 
 def suspects(posterior: Posterior) -> Bools:

@@ -29,7 +29,8 @@ from driftnose.methods.scale import Scale
 
 SAMPLES_FOR_GAIN = 8  # a batch of this size gives half of its say to the spreads that it shows
 DRIFT_COST = 0.6  # of a shift that all rows share, against the same distance from each row to its class
-MIXED_ODDS = 1.5  # how much better the explanation that little has drifted must be, since it is the less flexible
+# How much better the explanation that little has drifted must be, since it is the less flexible; more with few samples.
+MIXED_ODDS, SCARCE_ODDS = 1.15, 0.35
 PENALTY, STEPS = 0.015, 10  # of the memory's classifier; strong, because the fit must survive drift
 CONFIDENCE = 1.5  # gives back some of the certainty that the penalty takes
 EVENNESS = 0.95  # how far a batch of few samples is taken to hold every class, from 0 to 1
@@ -128,7 +129,9 @@ class Alignment:
             return float(residuals.var(axis=0).sum() + DRIFT_COST * np.square(residuals.mean(axis=0)).sum())
 
         scores = self._scores(same_mix)
-        if MIXED_ODDS * misfit(self._scores(same_sensors)) < misfit(scores):
+        if (MIXED_ODDS + SCARCE_ODDS * scarcity(len(scores)) ** 4) * misfit(self._scores(same_sensors)) < misfit(
+            scores
+        ):
             return same_sensors
         return replace(same_mix, bias=self._evened(scores)[1])
 

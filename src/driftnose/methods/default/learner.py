@@ -66,7 +66,7 @@ class DefaultLearner:
         if not prepared.drifted and _contradicted(pool.mean[pool.places(leads)], y):
             prepared = self._after_drift
             pool = prepared.extended(prepared.pool, leads)
-        return DefaultModel(Posterior(prepared, pool, leads, y, answers.n_classes), answered)
+        return DefaultModel(Posterior(prepared, pool, pool.places(leads), y, answers.n_classes), answered)
 
     @cached_property
     def _after_drift(self) -> Preparation:

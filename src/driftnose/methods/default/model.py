@@ -42,8 +42,8 @@ class DefaultModel:
         if np.count_nonzero(rows >= 0) < max(n, POOL // 2) and len(pool.leads) < len(batch.samples):
             extra = np.append(pending, batch.draw(planned + POOL, candidates))
         if len(extra) and (pool := prepared.extended(pool, extra)) is not posterior.pool:
-            leads, rows = pool.leads[posterior.places], batch.stand_ins(pool.leads, candidates)
-            posterior = Posterior(prepared, pool, leads, posterior.y, posterior.scores.shape[1])
+            rows = batch.stand_ins(pool.leads, candidates)
+            posterior = Posterior(prepared, pool, posterior.places, posterior.y, posterior.scores.shape[1])
         wrong, scarcity = posterior.chance_of_error(), prepared.scarcity
         if scarcity > SCARCE:
             P = sample_means(self.predict_proba(batch.X[pool.rows]), pool.owners)

@@ -32,8 +32,8 @@ class Posterior:
         Of an answer for each row: near 1 far from all labelled rows.
     """
 
-    def __init__(self, prepared: Preparation, pool: Pool, leads: Ints, y: Ints, n_classes: int) -> None:
-        self.prepared, self.pool, self.y, self.places = prepared, pool, y, pool.places(leads)
+    def __init__(self, prepared: Preparation, pool: Pool, places: Ints, y: Ints, n_classes: int) -> None:
+        self.prepared, self.pool, self.y, self.places = prepared, pool, y, places
         mean, Y = pool.mean, one_hot(y, n_classes)
         if n_classes > mean.shape[1]:
             mean = np.pad(mean, ((0, 0), (0, n_classes - mean.shape[1])))
@@ -76,8 +76,10 @@ class Posterior:
     @cached_property
     def _overlaps(self) -> tuple[Floats, Floats]:
         full, known = np.eye(self.scores.shape[1], dtype=np.float32), self.prepared.confusion
+        if not self.prepared.overlapping:
+            return full, full
         full[: len(known), : len(known)] = known
-        if not self.prepared.drifted or known.trace() == len(known):
+        if not self.prepared.drifted:
             return full, full
         repeated = np.bincount(self.y, minlength=1)[self.y] > 1  # a class's only answer is bound to be mistaken
         chance = lasting(full, self.held_out[0].argmax(axis=1)[repeated], self.y[repeated])
@@ -85,6 +87,11 @@ class Posterior:
 
     def margins(self, chosen: Ints) -> Floats:
         """By how many standard deviations each row's chosen class beats every class that can be told from it."""
+        if not self.prepared.overlapping:
+            scores, samples = self.scores.T.copy(), np.arange(len(chosen))
+            own = scores[chosen, samples]
+            scores[chosen, samples] = 0
+            return (own - scores.max(axis=0)) / np.sqrt(self.variance)
         alike = self.proven_confusion >= ALIKE * self.proven_confusion.diagonal()[:, None]
         alike_scores = self.scores * alike[chosen]
         rival = (self.scores - alike_scores).T.copy().max(axis=0)

@@ -93,6 +93,10 @@ class Preparation:
         return confusion(*self.known_samples, self._nearest_classes, self.memory.n_classes)
 
     @cached_property
+    def overlapping(self) -> bool:
+        return bool(self.confusion.trace() < len(self.confusion))
+
+    @cached_property
     def mixed_up(self) -> float:
         """The share of the memory's samples that lie nearest to one of another class."""
         return float(np.mean(self._nearest_classes != self.known_samples[1]))
