@@ -2,7 +2,7 @@
 
     python benchmarks/default_method.py [SECTION ...] --data DIR
 
-DIR holds uci-drift and twin-arrays. Rows are shuffled, rows that were asked about are never scored, and a mean gives
+DIR holds uci-drift, twin-arrays and field. Rows are shuffled, rows that were asked about are never scored, and a mean gives
 each pair of batches the same weight.
 """
 
@@ -14,7 +14,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from unittest.mock import patch
 
+import instruments
 import numpy as np
+import recipes
 import situations as s
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -33,6 +35,7 @@ class Data:
     uci: list
     boards: list
     seeds: int
+    folder: Path
 
     def trials(self, situation=s.plain, among=None):
         """(situation, seed) for each seed and pair of batches: by default, batch 1 to each later UCI batch."""
@@ -65,6 +68,22 @@ def labels(data):
         "Simulated, 50 gases": simulated(gases=50),
     }.items():
         yield [name, *data.accuracies(budgets, among=among)]
+
+
+def replicates(data):
+    """Instruments with few samples, scored on samples that were not in the batch, beside the best plain recipe."""
+    yield ["Instrument", "Samples", "driftnose", "Best recipe", "Expected, %", "Its interval holds, %", "Width"]
+    for name, budgets in {"beef": (4, 10), "home": (3, 6), "qcm": (3, 5), "bme690": (2, 4)}.items():
+        trials = list(data.trials(instruments.new_samples, pairs(instruments.load_domains(data.folder, name), 1)))
+        runs = [(trial, trial.start(seed)) for trial, seed in trials]
+        for n in budgets:
+            said = [
+                (t.accuracy(t.label(run, n)) / 100, run.expected_accuracy, *run.accuracy_interval) for t, run in runs
+            ]
+            truth, expected, low, high = 100 * np.array(said).T
+            best = np.mean([list(recipes.accuracies(trial, n, seed)) for trial, seed in trials], axis=0).max()
+            held = 100 * np.mean((low <= truth) & (truth <= high + 1e-9))
+            yield [name, n, truth.mean(), best, expected.mean(), held, np.mean(high - low)]
 
 
 def conditions(data):
@@ -194,7 +213,7 @@ def parts(data):
     def at_random(self, n, candidates, pending):
         return np.flatnonzero(candidates)[:n]  # the rows are shuffled
 
-    def no_opinion(self, X, drift):
+    def no_prior(self, X, drift):
         return softmax(np.zeros((len(X), self._memory.n_classes), np.float32))
 
     yield ["Without", "0 labels", "6", "10", "30", "Unseen concentrations", "Wrong answers", "No drift, 6"]
@@ -202,11 +221,11 @@ def parts(data):
         "Nothing (the whole method)": {},
         "The learnt distance": {"metric.nuisance_scatter": lambda V, *_: np.eye(V.shape[1], dtype=V.dtype)},
         "Choosing the rows": {"model.DefaultModel.pick": at_random},
-        "The reference's opinion": {"alignment.Alignment.probabilities": no_opinion},
-        "The odd rows": {"scene.ODD_ROWS": 0},
+        "The reference's prior": {"alignment.Alignment.probabilities": no_prior},
+        "The odd samples": {"preparation.ODD_SAMPLES": 0},
         "Doubting answers": {"process.SURPRISE": np.inf},
-        "The refined classes": {"classifier._nearest_mean": lambda squares, *_: 0 * squares},
-        "The drift check": {"learner.drift_distance": lambda *_: np.inf},
+        "The refined classes": {"discriminant._nearest_mean": lambda squares, *_: 0 * squares},
+        "The drift check": {"learner._drifted": lambda *_: True},
     }.items():
         with ExitStack() as stack:
             for target, value in changes.items():
@@ -244,7 +263,9 @@ def scale(data):
 
 
 def main():
-    sections = {f.__name__: f for f in (labels, conditions, harm, estimates, stopping, alarms, parts, scale)}
+    sections = {
+        f.__name__: f for f in (labels, replicates, conditions, harm, estimates, stopping, alarms, parts, scale)
+    }
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("sections", nargs="*", default=list(sections), help=", ".join(sections))
     parser.add_argument("--data", type=Path, required=True)
@@ -253,7 +274,7 @@ def main():
     if unknown := set(options.sections) - set(sections):
         parser.error(f"there is no section {unknown.pop()}")
     boards = load_batches(sorted((options.data / "twin-arrays").glob("board*.csv")), label="gas")
-    data = Data(load_uci(options.data), boards, options.seeds)
+    data = Data(load_uci(options.data), boards, options.seeds, options.data)
     for name in options.sections:
         print_table(sections[name](data))
 

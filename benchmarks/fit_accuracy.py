@@ -62,6 +62,7 @@ def uci_cases(batches, rng):
             yield from cases_of("UCI", situation(old, new, rng), (0, 6, 15, 30))
         for situation in (small(20, True), small(20, False), small(60, True)):
             yield from cases_of("UCI", situation(old, new, rng), (0, 4, 10))
+        yield from cases_of("UCI", s.standards(old, new, rng), (12,))
         run, later = None, new.take(slice(100, None))
         for day in range(5):
             today = s.Situation(old, new.take(slice(20 * day, 20 * day + 20)), later=later)
@@ -77,7 +78,7 @@ def all_cases(folder):
     for name in instruments.NAMES:
         domains = instruments.load_domains(folder, name)
         for old, new in [*instruments.domain_pairs(domains, 20), *2 * pairs(domains, 1)]:
-            yield from cases_of(name, instruments.new_samples(old, new, rng), (0, 3, 6, 10))
+            yield from cases_of(name, instruments.new_samples(old, new, rng), (0, 3, 6, 10, 20))
         for domain in domains[:4]:
             yield from cases_of(name, instruments.new_samples(*instruments.halves(domain, rng), rng), (0, 3))
     for name, analyte in (("airquality", "amount_co"), ("airsenseur", "amount_o3")):

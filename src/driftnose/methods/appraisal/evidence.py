@@ -31,7 +31,7 @@ class Evidence:
     ceilings : ndarray of shape (n_rows,)
         The most that each row's chance can be, given the classes that overlap its own.
     shares : ndarray of shape (n_rows,)
-        The share of the unlabelled samples that each row stands for; of all samples, if none is left.
+        The share of new samples that each row stands for. Answered rows count only where their class has no others.
     probabilities : ndarray of shape (n_rows, n_classes)
         The model's own.
     """
@@ -50,8 +50,10 @@ class Evidence:
         P = model.predict_proba(X)
         chosen, sample_chosen = P.argmax(axis=1), model.refinement.scores.argmax(axis=1)
         ceilings = posterior.confusion.diagonal()[chosen].astype(float)
-        mass = pool.mass * ~np.isin(pool.leads, model.answered)
-        shares = (mass if mass.any() else pool.mass)[pool.owners] * pool.row_shares.astype(float)
+        answered, mass = np.isin(pool.leads, model.answered)[pool.owners], pool.mass[pool.owners] * pool.row_shares
+        shares = mass * np.where(answered, TINY, 1)
+        shares *= np.bincount(chosen, mass)[chosen] / np.bincount(chosen, shares)[chosen]
+        shares /= shares.sum()
 
         tested = bool(prepared.fresh[prepared.memory.known].all())  # the known rows are a test set for the batch
         scarce = prepared.scarcity
@@ -74,13 +76,14 @@ class Evidence:
             "reference": np.minimum(reference, 3) * (1 - scarce) * (not tested),
             "tested": float(tested),
             "tested reference": reference * tested,
+            "answered": answered.astype(float),
             "scarce": scarce,
             "scarce confidence": scarce * _logit(P.max(axis=1) / ceilings),
             "scarce reference": scarce * reference * (not tested),
             "scarce labels": scarce * labels,
         }
         spread_terms = {"constant": 1.0, "scarce": scarce, "labels": labels, "tested": float(tested)}
-        return cls(terms, spread_terms, ceilings, shares / shares.sum(), P)
+        return cls(terms, spread_terms, ceilings, shares, P)
 
 
 def cross_validated_precision(prepared: Preparation) -> Floats:
