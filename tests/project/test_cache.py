@@ -47,7 +47,7 @@ def test_results_are_the_same_without_the_cache_whatever_changes(lab, veteran, m
     veteran.remove("day5")
     assert outcome(veteran.path) == uncached(veteran)
 
-    monkeypatch.setattr(cache, "code_revision", lambda: "another")
+    monkeypatch.setattr(cache, "code_revision", lambda *_: "another")
     assert len(veteran.batch_history().earlier) == DAYS - 2
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from threading import RLock
 
 from driftnose.project.analysis.batch import Analysis
+from driftnose.project.analysis.earlier_audit import failed_audit
 from driftnose.project.analysis.history import Progress, present_facts, read_history
 from driftnose.project.storage import cache, database
 from driftnose.project.storage.records import Rows
@@ -77,6 +78,7 @@ class Session:
                     self._analysis = None
                     analysis = Analysis(read_history(store, batch, self.rows(store, batch.number), self.progress))
                     analysis.history = replace(analysis.history, earlier=(), checkpoint=None)
+                analysis.history = replace(analysis.history, failed_audit=failed_audit(store, batch, analysis.derived))
                 self._analysis = identity, analysis
             yield analysis
             self.keep(analysis.derived)

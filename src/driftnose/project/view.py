@@ -8,6 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from driftnose.project.analysis import life, predictions
+from driftnose.project.analysis.earlier_audit import failed_audit
 from driftnose.project.analysis.history import BatchHistory, Progress, read_history
 from driftnose.project.analysis.learning import Point, amount_fits
 from driftnose.project.analysis.snapshot import Snapshot
@@ -146,7 +147,7 @@ class ProjectView:
         with self._session.read() as store:
             found = store.batch(batch, or_reference=True)
             history = read_history(store, found, store.rows(found.number))
-            return replace(history, earlier=tuple(history.earlier))
+            return replace(history, earlier=tuple(history.earlier), failed_audit=failed_audit(store, found, {}))
 
     def keep(self, derived: Mapping[str, bytes]) -> None:
         """Cache the ``derived`` data of an ``Analysis``. It does no harm if the project has changed meanwhile."""

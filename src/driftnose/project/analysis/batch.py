@@ -117,6 +117,8 @@ class Analysis:
             return None
         ledger = self.history.ledger
         spent = len(ledger.known) + len(ledger.skipped) == self.samples
+        if self.history.failed_audit and not spent:
+            return None
         return self.run.stop_reason or (StopReason.NO_ROWS_LEFT if spent else None)
 
     @property
@@ -203,6 +205,7 @@ class Analysis:
             audit=self.audit,
             auditing=any(ledger.asked.values()),
             overruled=self.overruled,
+            failed_audit=None if reason else history.failed_audit,
             closed_audits=history.closed_audits,
             older=history.older,
             unreadable=len(history.rows.unreadable),

@@ -46,6 +46,8 @@ class BatchHistory:
         The id of the batch's model, a hash of all that it is derived from.
     older : dict
         The number of open questions in each other batch that has any.
+    failed_audit : str or None
+        An earlier batch whose audit has overruled the model that this one starts from.
     """
 
     settings: Settings
@@ -63,6 +65,7 @@ class BatchHistory:
     model: str
     older: dict[str, int]
     closed_audits: tuple[AuditScore, ...]
+    failed_audit: str | None = None
 
 
 def groups_of(rows: Rows) -> Ints | None:

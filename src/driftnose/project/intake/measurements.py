@@ -15,7 +15,7 @@ from driftnose.project.intake.rows import Intake, Layout, take_rows
 from driftnose.project.labelling.amounts import same_unit, unit_of
 from driftnose.project.labelling.predicted import predicted_columns
 from driftnose.project.storage.records import Settings
-from driftnose.readers import ReadingOptions, Table, name_key, read_table
+from driftnose.readers import Acquisition, ReadingOptions, Table, name_key, read_table
 from driftnose.readers.acquisition import ACQUISITION
 from driftnose.readers.roles import find_id
 
@@ -73,6 +73,11 @@ def take_batch(
         remarks.append(
             f"{listing(map(repr, ignored))} holds the model's own predictions, which are not answers. "
             "Give what the laboratory found with tell."
+        )
+    if settings.acquisition == Acquisition(settings.features, version=1) and (own := table.acquisition(())).interval:
+        remarks.append(
+            f"It has a reading every {own.interval:.3g} s. The project is from before such settings were kept, so a "
+            "change would look like drift. To have them checked, replace the reference with its own recordings."
         )
     if settings.id and not id:
         remarks.append(f"{table.name} has no ids in a column {settings.id!r}, so its rows go by their numbers, from 1.")

@@ -7,11 +7,12 @@ from typing import Any, Self
 
 from driftnose.project.intake import adding, removing
 from driftnose.project.intake.checking import check_reference
-from driftnose.project.intake.measurements import Source, read_measurements, take_batch
+from driftnose.project.intake.measurements import Source, as_table, read_measurements, take_batch
 from driftnose.project.intake.reference import Choices, create, replace_reference, take_reference
 from driftnose.project.results.intake import Added, Removed
 from driftnose.project.results.reference import ReferenceCheck
 from driftnose.project.view import ProjectView
+from driftnose.readers import Acquisition, curve_sensors
 from driftnose.recalibration import TARGET_ACCURACY
 
 
@@ -62,6 +63,9 @@ class IntakeOperations(ProjectView):
         """
         old = self.settings
         kept: dict[str, Any] = {"method": old.method, "seed": old.seed, "target_accuracy": old.target_accuracy}
+        reference = as_table(reference, folder_labels=True)
+        if reference.computed and old.acquisition.version == 1 and curve_sensors(old.features) and self.batches():
+            reference = reference.like(Acquisition(version=1))  # as the batches' features were computed
         taken = take_reference(reference, Choices(label, id, **kept | choices))
         with self._session.write() as store:
             replace_reference(store, *taken)

@@ -40,7 +40,7 @@ def one_spelling(cells: pl.Series) -> dict[str, str]:
     (['', '+', '-', 'Na'], {'-': ''})
     """
     counts, chosen = Counter(cells.to_list()), dict[str, str]()
-    graded = any(set(label_key(cell)) == {"+"} for cell in counts)
+    graded = any(re.fullmatch(r"\d?\++|\+/?-|±", label_key(cell)) for cell in counts)
     keys = {  # programs write 1 as 1.0
         cell: re.sub(r"^(-?\d+)[.,]0+$", r"\1", label_key(cell)) for cell in counts if not is_blank(cell, graded)
     }

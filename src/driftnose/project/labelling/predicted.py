@@ -11,19 +11,30 @@ from driftnose.project.spelling import label_key
 from driftnose.project.storage.records import Settings
 from driftnose.readers import Table, name_key
 
+_SIGNS = {  # columns that only predict fills in so
+    "confidence": r"^(0([.,]\d+)?|1([.,]0+)?|[\d.,]+ ?%)$",
+    "source": r"^model$",
+    "model": r"^m[0-9a-f]{10}$",
+}
+
 
 def predicted_columns(table: Table, settings: Settings) -> list[str]:
-    """The columns that ``predict`` filled in: labels beside their confidence, and amounts beside their interval."""
+    """The columns that ``predict`` filled in: those beside a confidence, an interval, a source or a model's id."""
     found = [
         table.find(analyte)
         for analyte in settings.amounts
         if table.find(f"{analyte}_low") and table.find(f"{analyte}_high")
     ]
-    if confidence := table.find("confidence"):
-        cells = table.sample[confidence].drop_nulls()
-        if cells.str.contains(r"^(0([.,]\d+)?|1([.,]0+)?|[\d.,]+ ?%)$").any():
-            found.append(table.find("label") or (settings.label and table.find(settings.label)))
+    if _has(table, "source") or _has(table, "model"):
+        found = list(map(table.find, settings.amounts))
+    if any(_has(table, sign) for sign in _SIGNS):
+        found.append(table.find("label") or (settings.label and table.find(settings.label)))
     return [column for column in found if column]
+
+
+def _has(table: Table, sign: str) -> bool:
+    column = table.find(sign)
+    return column is not None and table.sample[column].str.contains(_SIGNS[sign]).any()
 
 
 def changed_cells(name: str, sheet: Sheet, predicted: list[str], own: pl.DataFrame, batch: str) -> Sheet:
@@ -51,6 +62,7 @@ def changed_cells(name: str, sheet: Sheet, predicted: list[str], own: pl.DataFra
             changed += 1
         else:
             foreign |= not same.issuperset(evidence)
+    foreign |= bool(changed) and not evidence
     if foreign or not 0 < changed <= len(sheet.lines) / 2:
         cause = "none of them has been changed" if not (changed or foreign) else "it is not clear which were changed"
         raise InputError(

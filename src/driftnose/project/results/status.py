@@ -95,6 +95,8 @@ class Status(Result):
         The number of open questions in each other batch that has any.
     unreadable : int
         The rows of the batch's files that were left out.
+    failed_audit : str or None
+        An earlier batch whose audit overruled the model that this one starts from, and has not been closed.
     """
 
     batch: str | None
@@ -123,6 +125,7 @@ class Status(Result):
     unfamiliar: float = 0.0
     older: dict[str, int] = field(default_factory=dict)
     unreadable: int = 0
+    failed_audit: str | None = None
 
     @property
     def accuracy_text(self) -> str:
@@ -153,6 +156,11 @@ class Status(Result):
                 f": accuracy is {self.accuracy_text}" if self.audit and self.audit.total and not self.amounts else ""
             )
             return f"With {spent}, the audit overrules the model's own estimate{shown}. That is not enough."
+        if self.failed_audit:
+            return (
+                f"With {spent}, the model's own estimate cannot be trusted: it failed the audit of "
+                f"{batch_name(self.failed_audit)}."
+            )
         if self.answers == self.samples and not self.amounts:
             return f"Every {'row' if self.rows == self.samples else 'sample'} has a label."
         figures = "; ".join(filter(None, [self._accuracy, *(amount.text for amount in self.amounts)]))
@@ -218,6 +226,9 @@ class Status(Result):
         concerns, sensors = list[Step](), () if self.drift is None else self.drift.sensors
         if self._loss:
             concerns.append(Step("Mend the unreadable rows, and add their file again.", about="unreadable"))
+        if self.failed_audit:
+            failed = batch_name(self.failed_audit)
+            concerns.append(Step(f"Close the audit of {failed}, so that its answers teach the model.", about="audit"))
         if faulty := [f"{sensor.name} ({sensor.fault})" for sensor in sensors if sensor.fault]:
             concerns.append(Step(f"Check the sensor{'s' * (len(faulty) > 1)} {listing(faulty)}.", about="sensors"))
         if self.unfamiliar >= MANY_UNFAMILIAR:

@@ -14,8 +14,9 @@ from pathlib import Path
 import driftnose
 from driftnose.project.storage.store import REFERENCE, Store
 
-EXPERIENCE, DRIFT, POINT = "experience", "drift", "point"
+EXPERIENCE, DRIFT, POINT, AUDIT = "experience", "drift", "point", "audit"
 _DERIVING_CODE = ("*.py", "methods/**/*.py", "drift/*.py", "recalibration/**/*.py", "project/**/*.py")
+_MODEL_CODE = ("arrays.py", "methods/**/*.py", "recalibration/**/*.py", "project/analysis/learning.py")
 
 
 @cache
@@ -25,19 +26,24 @@ def program_version() -> str:
 
 
 @cache
-def code_revision() -> str:
-    """A hash of the source that derives data from a project's facts, so that no change to it can be overlooked."""
+def code_revision(patterns: tuple[str, ...] = _DERIVING_CODE) -> str:
+    """A hash of source files: by default all that derive data, so that no change to them can be overlooked."""
     package = Path(driftnose.__file__).parent
-    files = sorted(file for pattern in _DERIVING_CODE for file in package.glob(pattern))
-    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+    files = sorted(file for pattern in patterns for file in package.glob(pattern))
+    return _hash("".join(file.read_text(encoding="utf-8") for file in files))
 
 
 def experience_keys(store: Store) -> dict[int, str]:
-    """For the reference and each batch, in order, the key of all that has been learnt up to and including it."""
+    """For the reference and each batch, in order, the key of all that has been learnt up to and including it.
+
+    A key ends in a hash of just what shapes the model, which changes to the rest of the program leave alone.
+    """
     settings, digests = store.settings(), store.digests()
-    origin = make_key(EXPERIENCE, f"{settings.method} {settings.seed} {settings.features} {settings.ambient}")
-    chain = accumulate(digests.values(), lambda before, digest: make_key(EXPERIENCE, before + digest), initial=origin)
-    return dict(zip(digests, list(chain)[1:], strict=True))
+    origin = f"{code_revision(_MODEL_CODE)} {settings.method} {settings.seed} {settings.features} {settings.ambient}"
+    models = list(accumulate(digests.values(), lambda before, digest: _hash(before + digest), initial=origin))[1:]
+    return {
+        number: f"{EXPERIENCE} {code_revision()[:16]}{model}" for number, model in zip(digests, models, strict=True)
+    }
 
 
 def drift_key(store: Store, batch: int) -> str:
@@ -90,4 +96,8 @@ def save(store: Store, entries: Mapping[str, bytes]) -> None:
 
 def make_key(kind: str, content: str) -> str:
     """The key of an entry of some kind, given all the facts that it is derived from."""
-    return f"{kind} {hashlib.sha256((code_revision() + content).encode()).hexdigest()[:32]}"
+    return f"{kind} {_hash(code_revision() + content)}"
+
+
+def _hash(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:32]

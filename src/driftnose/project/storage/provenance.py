@@ -36,3 +36,12 @@ def audited_revisions(store: Store, batch: int | None = None) -> dict[int, int]:
     """The last event of each batch that has ever had an audit: of all, or of the one given."""
     query = "SELECT batch, max(number) FROM events WHERE batch BETWEEN ? AND ? GROUP BY batch HAVING max(action = ?)"
     return dict(store.db.execute(query, (batch or 0, 2**62 if batch is None else batch, Action.AUDITED.value)))
+
+
+def last_audited(store: Store, batch: int) -> int | None:
+    """The latest batch up to this one that has ever had an audit, and has not been removed."""
+    query = (
+        "SELECT max(batch) FROM events WHERE action = ? AND +batch <= ? "
+        "AND +batch NOT IN (SELECT number FROM batches WHERE removed)"
+    )
+    return store.db.execute(query, (Action.AUDITED.value, batch)).fetchone()[0]

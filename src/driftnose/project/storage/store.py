@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any
 
 from driftnose.errors import InputError
@@ -28,17 +29,7 @@ class Store:
 
     def settings(self) -> Settings:
         """What was chosen at ``init``."""
-        found = {name: json.loads(value) for name, value in self.db.execute("SELECT name, value FROM settings")}
-        try:
-            found |= {name: tuple(value) for name, value in found.items() if isinstance(value, list)}
-            found["columns"] = tuple(Column(**column) for column in found["columns"])
-            stated = found.get("acquisition")  # format 1 kept none, and knew only the first features' definitions
-            found["acquisition"] = (
-                Acquisition.from_json(stated) if stated else Acquisition(found["features"], version=1)
-            )
-            return Settings(**found)
-        except (KeyError, TypeError) as error:
-            raise sqlite3.DatabaseError("its settings are incomplete") from error
+        return _settings(tuple(self.db.execute("SELECT name, value FROM settings")))
 
     def write_settings(self, settings: Settings) -> None:
         """Store or replace the settings."""
@@ -224,6 +215,19 @@ class Store:
         rows = sorted(taught := ledger.taught)
         answers = [answer[:2] if answer.amounts else answer.label for answer in map(taught.__getitem__, rows)]
         return ledger, hashlib.sha256(json.dumps([self.contents(batch), rows, answers]).encode()).hexdigest()
+
+
+@lru_cache(maxsize=4)
+def _settings(stored: tuple[tuple[str, str], ...]) -> Settings:
+    found = {name: json.loads(value) for name, value in stored}
+    try:
+        found |= {name: tuple(value) for name, value in found.items() if isinstance(value, list)}
+        found["columns"] = tuple(Column(**column) for column in found["columns"])
+        stated = found.get("acquisition")  # format 1 kept none, and knew only the first features' definitions
+        found["acquisition"] = Acquisition.from_json(stated) if stated else Acquisition(found["features"], version=1)
+        return Settings(**found)
+    except (KeyError, TypeError) as error:
+        raise sqlite3.DatabaseError("its settings are incomplete") from error
 
 
 def _of(batch: int | None) -> str:

@@ -57,7 +57,7 @@ def split_top(top: list[str], delimiter: str, name: str) -> tuple[list[tuple[str
     lines = [
         "\n" if re.match(r'"?sep=', line) else line if not (sign := comment.match(line))
         else line[sign.end() :] if delimiter in line[sign.end() :].strip(f"{delimiter} \n") else "\n"
-        for line in top
+        for line in _header_parted_alike(top, delimiter)
     ]  # fmt: skip
     data = regular("".join(lines), delimiter)
     ends, offsets = record_ends(data)
@@ -66,6 +66,16 @@ def split_top(top: list[str], delimiter: str, name: str) -> tuple[list[tuple[str
     check_shape(name, 0, width // 2)
     cells = read_cells(data[: offsets.max(initial=0)], delimiter, dict.fromkeys(map(str, range(width)), pl.String()))
     return (cells.select(unescape(pl.all())) if b"'" in data else cells).fill_null("").rows(), ends
+
+
+def _header_parted_alike(top: list[str], delimiter: str) -> list[str]:
+    """``np.savetxt`` writes a header as it was typed, so it may have commas above readings that have spaces."""
+    at = next((index for index, line in enumerate(top) if not line.startswith("#")), 0)
+    names = [name.strip() for name in re.split(r"[,;\t]", top[at - 1].lstrip("#"))] if at else []
+    cells = pl.Series(top[at].split(delimiter.strip() or None) if at else [], dtype=pl.String).str.strip_chars()
+    if not names or not all(names) or '"' in top[at - 1] or not len(names) == len(cells) == any_numbers(cells).count():
+        return top
+    return [*top[: at - 1], delimiter.join(f'"{name}"' for name in names) + "\n", *top[at:]]
 
 
 def split_header(line: str, delimiter: str | None = None) -> tuple[str, list[str]]:

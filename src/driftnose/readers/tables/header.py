@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, pairwise
 from statistics import median_high
 
@@ -65,6 +65,10 @@ def find_header(top: Sequence[Sequence[str]], name: str) -> Header:
     at = _last_names(rows, np.isfinite(numbers), at, used)
     if not _can_be_names(rows[at], numbers[at]):
         raise InputError(f"{name} has no header: line {at + 1} holds readings. Put the columns' names above them.")
+    if _follows_a_narrower_part(rows, np.isfinite(numbers), at, name):
+        header = find_header(top[:at], name)
+        known = {"", *map(name_key, header.names)}
+        return replace(header, names=(*header.names, *(cell for cell in rows[at] if name_key(cell) not in known)))
 
     names, below = rows[at], [index for index in used if index > at]
     if below and _repeats_under_each(names, rows[below[0]]):
@@ -122,6 +126,26 @@ def _last_names(rows: list[list[str]], numeric: Bools, at: int, used: list[int])
         if not readings and _names(rows[index], columns) and not _resembles_next(rows, index):
             at = index
     return at
+
+
+def _follows_a_narrower_part(rows: list[list[str]], numeric: Bools, at: int, name: str) -> bool:
+    """Whether the header ``at`` is that of a second, joined file, so that the rows above it are no mere settings.
+
+    A block of settings for each sensor has a name of its own at the left, or just one row under the sensors' names.
+    """
+    later = {*map(name_key, rows[at])} - {""}
+    for index, row in enumerate(rows[:at]):
+        names = [name_key(part) for cell in row for part in re.split(r"[,;\t|]", cell)]
+        if names[0] not in later or 2 * len(later.intersection(names)) < max(len(later), 3):
+            continue
+        if not any(row[1:]) and any(re.search(r"\d[,;\t|]", below[0]) for below in rows[index + 1 : at]):
+            raise InputError(
+                f"{name} joins files with different marks between their cells, at line {at + 1}. "
+                "Give each part a file of its own."
+            )
+        if numeric[index + 1 : at].any(axis=1).sum() > numeric[index + 1 : at][:1, : sum(map(bool, row))].all():
+            return True
+    return False
 
 
 def _names(row: list[str], columns: Ints) -> bool:

@@ -11,6 +11,7 @@ from driftnose.readers.columns.names import name_key
 from driftnose.readers.tables.header import ROW_NAME
 from driftnose.readers.tables.rows import SURPLUS
 
+LEADING = 6  # cells, of which a later header has a known name in one
 Order = dict[int, int]  # for a column of the first header, its position under a later one
 
 
@@ -33,7 +34,7 @@ class Headers:
             return {}
         letters = pl.all().str.to_lowercase().str.replace_all(r"[\W_]", "")
         names = pl.DataFrame({"name": self._columns}).select(letters).to_series().implode()
-        likely = cells[rows, :2].select(pl.any_horizontal(letters.is_in(names))).to_series().fill_null(False)
+        likely = cells[rows, :LEADING].select(pl.any_horizontal(letters.is_in(names))).to_series().fill_null(False)
         orders = {row: self._read(cells.row(row)) for row in rows[likely.to_numpy()].tolist()}
         return {row: order for row, order in orders.items() if order}
 
@@ -62,7 +63,7 @@ class Headers:
     def _read(self, row: tuple[str | None, ...]) -> Order:
         keys = [name_key(cell or "") for cell in (*[ROW_NAME] * self._shift, *row)][: len(row)]
         order = {self._words[key]: at for at, key in enumerate(keys) if key in self._words}
-        if len(order) < 2 or 2 * len(order) <= sum(map(bool, keys)):
+        if len(order) < 2 or 2 * len(order) < sum(map(bool, keys)):
             return {}
         # A column without a name, or with only a number for one, stays where it is.
         unnamed = (at for at, key in enumerate(keys) if key in ("", name_key(self._columns[at])))

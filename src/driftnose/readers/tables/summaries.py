@@ -11,29 +11,30 @@ _WORDS = (
     r"(?i)^((grand |sub)?totals?|sum(me)?|mean|average|avg|median|mittel(wert)?|moyenne|promedio|r?sd|std\.? ?(dev)?"
     r"|stdev|合计|总计|平均值?|标准差)\.?\s*[:：]?$"
 )
+_OF_A_CLASS = r"(?i)^(mean|average|avg|median|mittelwert|moyenne|promedio)[ :(]\D+$"
 _NAMES_TOO = r"(?i)^(min(imum)?|max(imum)?|count)\.?\s*[:：]?$"
 
 
 def named_summaries(cells: pl.DataFrame) -> dict[int, str]:
     """The rows, wherever they stand, that have a word such as "Mean" in a leading column of numbered ids."""
-    found: dict[int, str] = {}
+    found, words = dict[int, str](), f"{_WORDS}|{_OF_A_CLASS}|{_NAMES_TOO}"
     for column in cells[:, :2]:
         numbered = column.head(TAIL_ROWS).drop_nulls().str.contains(r"\d")
         if 2 * numbered.sum() > len(numbered) and 2 * column.head(TAIL_ROWS).n_unique() > len(numbered):
-            found |= {row: column[row] for row in column.str.contains(f"{_WORDS}|{_NAMES_TOO}").arg_true()}
+            found |= {row: column[row] for row in column.str.contains(words).arg_true()}
     return dict(sorted(found.items()))
 
 
 def footer_captions(X: Floats, tail: pl.DataFrame) -> list[str]:
     """The captions of the last rows, if their numbers are statistics of the rows above, in whatever language.
 
-    ``tail`` has the other cells of the last rows. A caption has no digit, and occurs once.
+    ``tail`` has the other cells of the last rows. A caption occurs once, and is not numbered as an id is.
     """
     if not tail.width:
         return []
-    once = pl.when(pl.all().is_unique() & ~pl.all().str.contains(r"\d")).then(pl.all())
+    once = (pl.when(cells.is_unique() & ~_is_numbered(cells)).then(cells) for cells in tail)
     blank = pl.when(pl.all_horizontal(pl.all().is_null())).then(pl.lit(""))
-    captions = tail.select(pl.coalesce(once, blank)).to_series().tail(FOOTER_ROWS).to_list()
+    captions = tail.select(pl.coalesce(*once, blank)).to_series().tail(FOOTER_ROWS).to_list()
     while None in captions:
         captions = captions[captions.index(None) + 1 :]
     readings = X[:, np.unique(np.linspace(0, X.shape[1] - 1, 6).astype(int))] if captions else X
@@ -44,14 +45,21 @@ def footer_captions(X: Floats, tail: pl.DataFrame) -> list[str]:
     return []
 
 
+def _is_numbered(cells: pl.Series) -> pl.Series:
+    """Whether each cell ends in a digit, or is like an early one but for its digits. "25%" and "2 SD" are not."""
+    shapes = cells.str.replace_all(r"\d+", "0")
+    usual = shapes.is_in(shapes.head(len(shapes) // 2).implode()) & shapes.str.contains("0")
+    return usual | shapes.str.ends_with("0")
+
+
 def _begins_a_footer(body: Floats, rows: Floats) -> bool:
-    """A measurement may equal an extreme or the median, so those count only beside a second statistic."""
+    """A measurement may equal an extreme or a quartile, so those count only beside a second statistic."""
     body = body[np.isfinite(body).all(axis=1)]
     if len(body) < 3:
         return False
     spread = body.std(axis=0)
     computed = [body.mean(axis=0), body.sum(axis=0), spread, body.std(axis=0, ddof=1), np.full_like(spread, len(body))]
-    picked = np.quantile(body, [0, 0.5, 1], axis=0)
+    picked = np.quantile(body, [0, 0.25, 0.5, 0.75, 1], axis=0)
     matches = np.array([[_equal(row, statistic, spread) for statistic in (*computed, *picked)] for row in rows])
     return bool(matches[0, : len(computed)].any() or (matches[0].any() and (matches[1:] & ~matches[0]).any()))
 
