@@ -69,3 +69,11 @@ def test_checkpoints_are_few_and_near():
         before = kept
     for late in range(1, newest):
         assert newest - max(position for position in kept | {0} if position < late) - 1 <= 3 * (newest - late)
+
+
+def test_a_models_id_changes_with_the_learning_code_alone(project, monkeypatch):
+    before, revision = project.status().model, cache.code_revision
+    monkeypatch.setattr(cache, "code_revision", lambda *patterns: revision(*patterns) if patterns else "reworded")
+    assert Project(project.path).status().model == before
+    monkeypatch.setattr(cache, "code_revision", lambda *_: "another method")
+    assert Project(project.path).status().model != before

@@ -138,3 +138,28 @@ def test_classes_that_look_like_blanks_are_classes(lab, classes):
     project.add(lab.measure("march", rename=rename))
     told = project.tell_sheet(lab.write("lab.csv", [{"id": "Mx0", "gas": classes[0]}, {"id": "Mx1", "gas": "NA"}]))
     assert (project.classes, project.ledger().labels, told.blank) == (sorted(classes), {0: classes[0]}, 1)
+
+
+@pytest.mark.parametrize("sign", ["source", "model"])
+def test_predictions_are_known_without_their_confidence(lab, project, sign):
+    table = project.predict().table
+    table.select("id", "label", sign).write_csv("out.csv")
+    with pytest.raises(InputError, match="own predictions"):
+        project.tell_sheet("out.csv")
+    assert project.add(pl.read_csv("march.csv").with_columns(table[sign], gas=table["label"])).answers == 0
+
+
+def test_a_laboratorys_own_source_column_is_no_sign_of_predictions(project):
+    sheet = pl.DataFrame({"sample": ["Mx0", "Mx1"], "gas": "ethanol", "source": ["model", "field"]})
+    assert len(project.tell_sheet(sheet).changes) == 2
+
+
+@pytest.mark.parametrize("name", ["march", "april"])
+def test_a_labs_late_answers_for_a_removed_batch_do_not_reach_its_successor(lab, project, name):
+    answers = lab.answers(project.ask(5))
+    project.remove("march")
+    project.add(lab.measure(name, age=24, ids=list(lab.truth["march"])))
+    sheet = pl.DataFrame({"sample": list(answers), "gas": list(answers.values())})
+    with pytest.raises(InputError, match="asked in a batch that has been removed"):
+        project.tell_sheet(sheet)
+    assert len(project.tell_sheet(sheet, name).changes) == 5

@@ -10,8 +10,10 @@ from pathlib import Path
 import polars as pl
 import pytest
 
+from driftnose import InputError
 from driftnose.project import Project, ProjectError
 from driftnose.project.storage import database
+from driftnose.readers import Acquisition, read_table
 
 RELEASED = Path(__file__).parent / "fixtures" / "format-1-history"
 KILL_AT_EACH_STATEMENT = """
@@ -123,3 +125,24 @@ def test_a_kill_at_any_statement_leaves_all_or_nothing(old):
         assert facts(Project(path)) == expected
         assert path.read_bytes() == content
     assert (facts(Project(finished)), query(finished, "PRAGMA user_version")) == (expected, [(2,)])
+
+
+def test_an_old_project_learns_its_sampling_interval_from_the_references_recordings(lab):
+    def record(folder, heights, interval=1):
+        Path(folder).mkdir(parents=True)
+        for height in heights:
+            lines = (f"{step * interval},{100 + height * min(step, 9) ** 0.5}\n" for step in range(30))
+            Path(folder, f"{height}.csv").write_text("time,MQ3\n" + "".join(lines), encoding="utf-8")
+        return folder
+
+    record("reference/apple", range(10, 15))
+    record("reference/pear", range(30, 35))
+    project = Project.create("old.db", read_table("reference", like=Acquisition(version=1), folder_labels=True))
+    with closing(sqlite3.connect("old.db")) as db, db:
+        db.execute("DELETE FROM settings WHERE name = 'acquisition'")  # which format 1 did not have
+    assert any("a reading every 1 s" in remark for remark in project.add(record("march", [16, 28])).remarks)
+    before = project.reference().X
+    project.replace_reference("reference")
+    assert (project.reference().X.tolist(), len(project.batches())) == (before.tolist(), 1)
+    with pytest.raises(InputError, match="sampling interval is 2 s"):
+        project.add(record("april", [17, 29], interval=2))

@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 from driftnose import InputError
-from driftnose.project import Project, accuracy_text
+from driftnose.project import Analysis, Project, accuracy_text
 
 
 def fail_audit(project, right=7, total=15):
@@ -168,3 +168,19 @@ def test_the_loss_of_most_rows_is_the_headline(lab, project):
     )
     for result in (project.status(), project.predict()):
         assert (result.verdict[:17], result.warning) == ("50 of the 60 rows", True)
+
+
+@pytest.mark.parametrize("end", [Project.close_audit, Project.cancel_audit, Project.remove])
+def test_a_failed_audit_overrules_later_batches_until_it_is_ended(lab, trusted, run, end):
+    trusted.set_target_accuracy(0.5)
+    trusted.add(lab.measure("april", age=24))
+    assert trusted.status().enough
+    trusted.remove("april")
+    fail_audit(trusted, right=2)
+    trusted.add("april.csv")
+    status = trusted.status()
+    assert (status.enough, status.failed_audit, status.warning) == (False, "march", True)
+    assert status == Project(trusted.path).status() == Analysis(trusted.batch_history()).status()
+    assert "failed the audit of batch march" in run("predict nose.db --check", status=3).text
+    end(trusted, "march")
+    assert trusted.status().failed_audit is None

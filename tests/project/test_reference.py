@@ -145,3 +145,9 @@ def test_a_wrong_reference_is_replaced_and_the_batches_stay(lab, project, run):
     assert fresh.predict().table.equals(project.predict().table)
     with pytest.raises(InputError, match="does not fit march: it has other features"):
         project.replace_reference(lots(6, 0.1))
+
+
+@pytest.mark.parametrize("grades", [["-", "1+", "2+"], ["-", "+/-", "positive"]])
+def test_a_dash_is_a_class_among_grades(lab, grades):
+    names = dict(zip(np.unique(lab.nose.measure(90, 0).y).tolist(), grades, strict=True))
+    assert lab.project(rename=names).classes == sorted(grades)

@@ -1,5 +1,6 @@
 """What comes a second time, or late, changes nothing by accident."""
 
+import numpy as np
 import openpyxl
 import polars as pl
 import pytest
@@ -99,3 +100,12 @@ def test_rows_that_are_only_predicted_need_no_distinct_ids(lab, project):
         "june.csv", [line | {"sample": id} for line, id in zip(lab.read("june.csv"), ["a", "a", ""], strict=True)]
     )
     assert project.predict("june.csv").table.drop("id").equals(expected)
+
+
+def test_a_file_that_holds_a_whole_batch_of_coarse_readings_in_any_order_adds_only_the_rest(lab):
+    rng = np.random.default_rng(0)
+    reference, log = (pl.DataFrame(rng.integers(300, 600, (90, 3)), ["MQ2", "MQ3", "MQ4"]) for _ in range(2))
+    project = Project.create("nose.db", reference.with_columns(gas=pl.Series(["air", "smoke"] * 45)))
+    project.add(log[:60], "march")
+    added = project.add(log.sort("MQ2"), into="march")
+    assert (added.rows, added.known) == (30, 60)

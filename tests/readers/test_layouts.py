@@ -249,3 +249,46 @@ def test_a_cell_in_no_place_is_damage_and_takes_no_memory(tmp_path):
             damaged.writestr(name, content)
     with pytest.raises(InputError, match="damaged"):
         read_table(tmp_path / "t.xlsx")
+
+
+@pytest.mark.parametrize("added", [["time"], ["date", "time"]])
+@pytest.mark.parametrize("split", [2, 5])
+def test_a_short_first_part_of_a_joined_file_is_not_taken_for_settings(table, added, split):
+    later = [[*["noon"] * len(added), *row[::-1]] for row in ROWS[split:]]
+    assert_readings(table([HEADER, *ROWS[:split], [*added, *HEADER[::-1]], *later]))
+
+
+@pytest.mark.parametrize("settings", [[SENSORS, [10, 20, 30]], [["", *SENSORS], ["R0", 1, 2, 3], ["gain", 4, 5, 6]]])
+def test_settings_for_each_sensor_are_not_taken_for_a_first_part(table, settings):
+    assert_readings(table([*settings, [], HEADER, *ROWS]))
+
+
+def test_parts_with_different_delimiters_are_refused(save):
+    with pytest.raises(InputError, match="different marks between their cells, at line 5"):
+        read_table(save(text([HEADER, *ROWS[:3]]) + text([HEADER, *ROWS[3:]], ";")))
+
+
+@pytest.mark.parametrize(
+    "footer",
+    [
+        {"mean": X.mean(axis=0)} | {f"{share}%": np.percentile(X, share, axis=0) for share in (25, 50, 75)},
+        {"Mean (n=12)": X.mean(axis=0), "2 SD": 2 * X.std(axis=0)},
+        {"Mean air": X[:6].mean(axis=0), "Mean smoke": X[6:].mean(axis=0)},
+    ],
+)
+def test_a_summary_may_have_a_number_or_a_class_in_its_caption(table, footer):
+    rows = [[caption, None, *values.round(3).tolist()] for caption, values in footer.items()]
+    assert_readings(table([HEADER, *ROWS, *rows]))
+
+
+@pytest.mark.parametrize(("names", "delimiter"), [("MQ2,MQ3,MQ4", " "), ("MQ2, MQ3, MQ4", "\t"), ("MQ2", ",")])
+def test_numpys_header_is_read_as_it_was_typed(tmp_path, names, delimiter):
+    features = SENSORS[: names.count(",") + 1]
+    np.savetxt(tmp_path / "t.txt", X[:, : len(features)], delimiter=delimiter, header=names)
+    assert read_table(tmp_path / "t.txt").extract(features).X.tolist() == X[:, : len(features)].tolist()
+
+
+def test_rows_may_come_as_mappings():
+    rows = [dict(zip(HEADER, row, strict=True)) for row in ROWS]
+    assert_readings(read_table(rows))
+    assert read_table(rows[0]).extract(text=["sample"]).text["sample"].to_list() == ["S0"]

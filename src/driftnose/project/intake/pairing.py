@@ -73,12 +73,19 @@ def _by_value(X: Floats, stored: Floats, ours: Ints, theirs: Ints) -> Ints:
     found = positions[positions != ABSENT]
     if len(found) == len(X):
         whole = len(X) == len(stored) and (ours != ours[0]).any()
-        if whole or ((twins.sum() + 1) / (len(stored) + 1)) ** len(X) < CHANCE:
+        if whole or _beyond_chance(twins, len(X)):
             return positions
+    elif len(found) == len(stored) and _beyond_chance(frames[0]["code"].is_duplicated().to_numpy(), len(stored)):
+        return positions
     distinctive = stored[found[~twins[found]][:_BLOCK]]
     if np.ptp(distinctive, axis=1).any() and len(X) * len(stored) * _coincidence(stored) < CHANCE:
         return positions
     return np.full(len(X), ABSENT)
+
+
+def _beyond_chance(twins: Bools, found: int) -> bool:
+    """Whether so many rows would hardly all be found among some others, of which the ``twins`` recur by chance."""
+    return bool(((twins.sum() + 1) / (len(twins) + 1)) ** found < CHANCE)
 
 
 def _coincidence(X: Floats) -> float:

@@ -40,6 +40,7 @@ def check_batch_meant(
     ``lenient`` lets those ids pass that the newest batch does not have.
     """
     *older, newest = store.batches()[1:]
+    _check_not_removed(store, newest, older[-1].number if older else 0, ids)
     told_to = provenance.batches_told(store, sha256) if sha256 and older else set()
     suspects = [
         b for b in reversed(older) if b.open_questions or (b.number in told_to and newest.number not in told_to)
@@ -88,6 +89,20 @@ def check_unchanged(store: Store, batch: Batch, seen: int | None, wished: Mappin
                 f"{event.id} has become {now.text(store.settings().amounts)} since you last looked "
                 f"({origin}). Nothing was changed: look again first."
             )
+
+
+def _check_not_removed(store: Store, newest: Batch, previous: int, ids: Collection[str]) -> None:
+    """Refuse answers that are all to the questions of a batch that the newest has taken the place of."""
+    if not (formerly := provenance.asked_in_removed(store, newest.name, after=previous)):
+        return
+    given, asked = set(map(loose_id, ids)), set(map(loose_id, store.asked_ids(newest.number).values()))
+    if given <= set(map(loose_id, formerly)) and not given <= asked:
+        late = next(id for id in ids if loose_id(id) not in asked)
+        raise InputError(
+            f"{late!r} was asked in a batch that has been removed, and not in {batch_name(newest.name)}, "
+            "where it may be another measurement.",
+            Remedy("batch", "If the answers are for that batch, name it", (newest.name,)),
+        )
 
 
 def _found(index: IdIndex, id: str) -> list[int]:

@@ -33,8 +33,11 @@ def predicted_columns(table: Table, settings: Settings) -> list[str]:
 
 
 def _has(table: Table, sign: str) -> bool:
-    column = table.find(sign)
-    return column is not None and table.sample[column].str.contains(_SIGNS[sign]).any()
+    if (column := table.find(sign)) is None:
+        return False
+    cells = table.sample[column].drop_nulls()
+    foreign = sign == "source" and not cells.is_in(["model", "answer", "unreadable"]).all()
+    return cells.str.contains(_SIGNS[sign]).any() and not foreign
 
 
 def changed_cells(name: str, sheet: Sheet, predicted: list[str], own: pl.DataFrame, batch: str) -> Sheet:

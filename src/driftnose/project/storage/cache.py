@@ -41,9 +41,8 @@ def experience_keys(store: Store) -> dict[int, str]:
     settings, digests = store.settings(), store.digests()
     origin = f"{code_revision(_MODEL_CODE)} {settings.method} {settings.seed} {settings.features} {settings.ambient}"
     models = list(accumulate(digests.values(), lambda before, digest: _hash(before + digest), initial=origin))[1:]
-    return {
-        number: f"{EXPERIENCE} {code_revision()[:16]}{model}" for number, model in zip(digests, models, strict=True)
-    }
+    prefix = f"{EXPERIENCE} {code_revision()[:16]}"
+    return {number: prefix + model for number, model in zip(digests, models, strict=True)}
 
 
 def drift_key(store: Store, batch: int) -> str:

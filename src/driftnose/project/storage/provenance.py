@@ -17,13 +17,13 @@ def first_event(store: Store, batch: int) -> int:
     return store.db.execute("SELECT min(number) FROM events WHERE batch = ?", (batch,)).fetchone()[0]
 
 
-def asked_in_removed(store: Store, name: str) -> set[str]:
-    """The ids that were asked in removed batches of this name."""
+def asked_in_removed(store: Store, name: str, *, after: int | None = None) -> set[str]:
+    """The ids that were asked in removed batches of this name, or in those added ``after`` a batch."""
     query = (
         "SELECT id FROM events WHERE action IN (?, ?) "
-        "AND batch IN (SELECT number FROM batches WHERE removed AND name = ? COLLATE NOCASE)"
+        "AND batch IN (SELECT number FROM batches WHERE removed AND (name = ? COLLATE NOCASE OR number > ?))"
     )
-    return {id for (id,) in store.db.execute(query, (Action.ASKED.value, Action.AUDITED.value, name))}
+    return {id for (id,) in store.db.execute(query, (Action.ASKED.value, Action.AUDITED.value, name, after))}
 
 
 def closed_audits(store: Store, batch: int) -> list[dict[str, Any]]:

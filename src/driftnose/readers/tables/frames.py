@@ -1,6 +1,7 @@
 """Tables whose columns already have types: Parquet, data frames, and what the other readers compute."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -77,12 +78,14 @@ def parquet_table(path: Path, options: ReadingOptions) -> FrameTable:
 
 
 def frame_table(data: Any, options: ReadingOptions, features: Sequence[str]) -> FrameTable:
-    """A polars or pandas frame, a mapping of columns, or an array whose columns are ``features``."""
+    """A polars or pandas frame, a mapping of columns, a list of mappings, or an array whose columns are ``features``."""
     if isinstance(data, pl.DataFrame | pl.LazyFrame):
         return FrameTable(None, data, options)
     try:
         if hasattr(data, "reset_index") and any(name and name not in data for name in data.index.names):
             data = data.reset_index()
+        if isinstance(data, list) and data and isinstance(data[0], Mapping):
+            data = {name: [row.get(name) for row in data] for name in dict.fromkeys(chain(*data))}
         if isinstance(data, Mapping) or hasattr(data, "columns"):
             columns = data.items()
         elif (array := np.atleast_2d(np.asarray(data, float))).shape[1:] == (len(features),):
@@ -99,5 +102,6 @@ def frame_table(data: Any, options: ReadingOptions, features: Sequence[str]) -> 
 def _series(name: str, cells: Any) -> pl.Series:
     if np.asarray(cells).dtype.kind in "fiub":
         return pl.Series(name, np.atleast_1d(cells))
+    cells = [cells] if isinstance(cells, str) else cells
     missing = cells.isna() if hasattr(cells, "isna") else [cell is None or cell != cell for cell in cells]
     return pl.Series(name, [None if gap else str(cell) for cell, gap in zip(cells, missing, strict=True)], pl.String)
