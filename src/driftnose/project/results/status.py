@@ -132,6 +132,8 @@ class Status(Result):
         """The expected accuracy as people are shown it. An audit that overrules it gives its own range."""
         if self.overruled and self.audit and self.audit.total:
             return self.audit.range_text
+        if self.failed_audit and self.expected_accuracy is not None:
+            return "not known"
         return accuracy_text(self.expected_accuracy, self.accuracy_interval)
 
     @property

@@ -41,7 +41,7 @@ def audited_revisions(store: Store, batch: int | None = None) -> dict[int, int]:
 def last_audited(store: Store, batch: int) -> int | None:
     """The latest batch up to this one that has ever had an audit, and has not been removed."""
     query = (
-        "SELECT max(batch) FROM events WHERE action = ? AND +batch <= ? "
-        "AND +batch NOT IN (SELECT number FROM batches WHERE removed)"
+        f"SELECT max(batch) FROM events WHERE action = '{Action.AUDITED}' AND batch <= ? "  # as audits_of_batch has it
+        "AND batch NOT IN (SELECT number FROM batches WHERE removed)"
     )
-    return store.db.execute(query, (Action.AUDITED.value, batch)).fetchone()[0]
+    return store.db.execute(query, (batch,)).fetchone()[0]

@@ -62,6 +62,7 @@ CREATE TABLE IF NOT EXISTS events (
     sha256 TEXT                     -- of the file that the answer came from
 );
 CREATE INDEX IF NOT EXISTS events_of_batch ON events (batch);
+CREATE INDEX IF NOT EXISTS audits_of_batch ON events (batch) WHERE action = 'drawn for audit';
 
 CREATE TABLE IF NOT EXISTS classes (
     number INTEGER PRIMARY KEY,     -- the order of first appearance, which never changes

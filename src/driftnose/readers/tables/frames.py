@@ -78,7 +78,7 @@ def parquet_table(path: Path, options: ReadingOptions) -> FrameTable:
 
 
 def frame_table(data: Any, options: ReadingOptions, features: Sequence[str]) -> FrameTable:
-    """A polars or pandas frame, a mapping of columns, a list of mappings, or an array whose columns are ``features``."""
+    """A polars or pandas frame, a mapping of columns, a list of mappings, or an array of ``features``."""
     if isinstance(data, pl.DataFrame | pl.LazyFrame):
         return FrameTable(None, data, options)
     try:
