@@ -31,6 +31,7 @@ def test_a_failed_audit_withdraws_the_verdict_until_it_is_closed(trusted, run):
         True,
         "close-audit",
     )
+    assert status.accuracy_interval == (status.audit.low, status.audit.high)
     assert status.accuracy_interval[1] < 0.85
     assert status == Project(trusted.path).status()
     assert "driftnose audit nose.db --close" in run("status nose.db --check", status=3).text
@@ -180,6 +181,7 @@ def test_a_failed_audit_overrules_later_batches_until_it_is_ended(lab, trusted, 
     trusted.add("april.csv")
     status = trusted.status()
     assert (status.enough, status.failed_audit, status.warning) == (False, "march", True)
+    assert status.accuracy_text == "not known"
     assert status == Project(trusted.path).status() == Analysis(trusted.batch_history()).status()
     assert "failed the audit of batch march" in run("predict nose.db --check", status=3).text
     end(trusted, "march")

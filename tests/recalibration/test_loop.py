@@ -190,7 +190,7 @@ def test_an_audit_that_contradicts_the_estimate_takes_its_place_until_it_is_set_
     estimate = run.expected_accuracy
     audit_with_errors(run, batch, 8)
     assert (run.expected_accuracy, run.enough, run.shortfall) == (7 / 15, False, None)
-    assert_allclose(run.accuracy_interval, binomtest(7, 15).proportion_ci(0.9, "exact"))
+    assert_allclose(run.accuracy_interval, binomtest(7, 15).proportion_ci(0.95, "exact"))
     run.cancel_audit()
     assert (run.expected_accuracy, run.enough) == (estimate, True)
 

@@ -47,8 +47,8 @@ class Verdict:
 
     @property
     def interval(self) -> tuple[float, float]:
-        if self._overruling:
-            return replace(self._overruling, confidence=INTERVAL_CONFIDENCE).interval
+        if audit := self._overruling:  # its own range, so that people are shown only one
+            return replace(audit, confidence=max(audit.confidence, INTERVAL_CONFIDENCE)).interval
         return self.state.appraisal.interval
 
     @property
