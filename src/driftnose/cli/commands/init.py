@@ -89,6 +89,8 @@ def init(
         check = project.check_reference()
     if as_json:
         return show_json(check, project=str(path), features=project.settings.features)
-    show(f"The reference of {path} is now {table.name}." if replace else f"Created {path} from {table.name}.", bold=True)
+    show(
+        f"The reference of {path} is now {table.name}." if replace else f"Created {path} from {table.name}.", bold=True
+    )
     show_reference(check)
     return show_next(check, path)
