@@ -2,8 +2,8 @@
 
     python benchmarks/default_method.py [SECTION ...] --data DIR
 
-DIR holds uci-drift, twin-arrays and field. Rows are shuffled, rows that were asked about are never scored, and a mean gives
-each pair of batches the same weight.
+DIR holds uci-drift, twin-arrays and field. Rows are shuffled, rows that were asked about are never scored, and a mean
+gives each pair of batches the same weight.
 """
 
 import argparse

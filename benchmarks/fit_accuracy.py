@@ -27,7 +27,7 @@ WEIGHTS = defaultdict(lambda: 1, {"UCI": 6, "simulated": 2})  # they stand for m
 ROWS = 100  # of each pool, which is plenty for a mean
 RIDGE = 1e-5
 EMPHASIS = 1.5  # a case counts by this power of its interval's narrowness, as verdicts are given where it is narrow
-COVERAGE = 0.92  # a little over nine in ten, since a new instrument is less well known than these
+COVERAGE = 0.94  # a little over nine in ten, since a new instrument is less well known than these
 
 
 @dataclass(frozen=True)

@@ -27,8 +27,8 @@ class Lab:
         pl.DataFrame(columns).write_csv(path := self.folder / f"{name}.csv")
         return path
 
-    def project(self, rename=None, **options):
-        reference = self.measure("reference", 90, labelled=True, rename=rename)
+    def project(self, rename=None, rows=90, **options):
+        reference = self.measure("reference", rows, labelled=True, rename=rename)
         return Project.create(self.folder / "nose.db", reference, "gas", "sample", **options)
 
     def answers(self, questions):

@@ -73,7 +73,7 @@ def test_no_sample_is_kept_when_the_labels_are_enough(project):
 
 def test_no_sample_is_kept_on_a_quiet_day_for_a_negligible_gain(lab):
     lab.nose = replace(lab.nose, noise=0.01)
-    project = lab.project(target_accuracy=1)
+    project = lab.project(rows=240, target_accuracy=1)
     project.add(lab.measure("today", 20))
     assert (project.status().stop_reason, ids(project.ask())) == ("no gain left", [])
 

@@ -66,7 +66,8 @@ class Verdict:
         amounts_short = len(self.target_errors) and (self.state.amounts.expected_error > self.target_errors).any()
         if reason is None or not (classes_short or amounts_short):
             return None
-        return Shortfall.MORE_SAMPLES if reason is StopReason.NO_ROWS_LEFT else Shortfall.ANOTHER_SENSOR
+        spent = reason is StopReason.NO_ROWS_LEFT or (has_classes and self.state.appraisal.all_answered)
+        return Shortfall.MORE_SAMPLES if spent else Shortfall.ANOTHER_SENSOR
 
     def questions_for_classes(self, n: int, pending: int) -> int:
         """How many of the next ``n`` questions the classes get: one each at first, and then every other one."""

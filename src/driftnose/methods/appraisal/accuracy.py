@@ -17,7 +17,7 @@ CAUTION = 0.1  # taken off the log-odds: labelling stops when the estimate is hi
 def expected_accuracy(evidence: Evidence, weights: dict[str, float] = ODDS) -> float:
     """The mean chance that a row is right."""
     odds = sum(weights[name] * term for name, term in evidence.terms.items()) - CAUTION
-    return float(evidence.shares @ (expit(odds) * evidence.ceilings))
+    return float(evidence.shares @ (expit(np.asarray(odds)) * evidence.ceilings))
 
 
 def spread_terms(evidence: Evidence, accuracy: float) -> dict[str, float]:

@@ -17,6 +17,7 @@ from driftnose.methods.threads import one_thread
 
 ROUND, ROUND_GAIN = 10, 0.002  # without drift, so many labels must put right this share of the batch
 USUAL_STRANGE = 0.05  # without drift, unfamiliar rows beyond this share are toss-ups
+UNMET = 0.35  # after n samples, the next is unlike them all once in n + 1 times, and is then wrong this often
 ANSWER_RELIEF = 0.4  # the factor, for each new answer, on the error that the batch before was expected to have
 
 
@@ -63,12 +64,17 @@ class Appraisal:
         room = float(self.evidence.shares @ self.evidence.ceilings) - self._best_accuracy
         return self._default.plan(n, candidates, pending)[1] * max(room, 0)
 
+    @property
+    def all_answered(self) -> bool:
+        """Whether every sample has a label, where rows that are plainly repeats are one sample."""
+        return len(self._default.answered) == len(self._prepared.batch.samples)
+
     @cached_property
     def exhausted(self) -> bool:
         """Whether more labels cannot raise the accuracy by enough to matter."""
         posterior, evidence, samples = self._posterior, self.evidence, self._prepared.batch.samples
         ceiling = evidence.shares @ posterior.proven_confusion.diagonal()[evidence.probabilities.argmax(axis=1)]
-        if consistency.exhausted(posterior, self._best_accuracy, float(ceiling)):
+        if self.all_answered or consistency.exhausted(posterior, self._best_accuracy, float(ceiling)):
             return True
         if self._prepared.drifted:
             return False
@@ -101,6 +107,7 @@ class Appraisal:
         """That of the default method."""
         posterior, prepared, evidence = self._posterior, self._prepared, self.evidence
         caps = [consistency.plateau(posterior), 1 - float(prepared.memory.error) * ANSWER_RELIEF ** len(posterior.y)]
+        caps.append(1 - UNMET * prepared.scarcity / (prepared.samples + 1))
         if not prepared.drifted:
             strange = self.familiarity.unfamiliar(prepared.batch.X[posterior.pool.rows])
             caps.append(1 - (float(evidence.shares @ strange) - USUAL_STRANGE) / 2)

@@ -8,9 +8,8 @@ from driftnose.arrays import Floats, Ints
 from driftnose.methods.default.model import DefaultModel
 from driftnose.methods.default.overlap import held_out_guesses
 from driftnose.methods.default.preparation import Preparation
-from driftnose.methods.default.scarcity import scarcity
 from driftnose.methods.numerics import TINY, squared_distances
-from driftnose.methods.samples import find_samples, numbered
+from driftnose.methods.samples import numbered
 
 NEIGHBOURS = 3
 RECENT_ANSWERS = 30  # from earlier batches, that count beside those of this one in how much answers surprise
@@ -46,8 +45,7 @@ class Evidence:
     def of(cls, model: DefaultModel, precision: Floats) -> Evidence:
         """``precision`` is the memory's, from ``cross_validated_precision``."""
         posterior, pool, prepared = model.posterior, model.posterior.pool, model.posterior.prepared
-        X = prepared.batch.X[pool.rows]
-        P = model.predict_proba(X)
+        P = model.predict_proba(prepared.batch.X[pool.rows])
         chosen, sample_chosen = P.argmax(axis=1), model.refinement.scores.argmax(axis=1)
         ceilings = posterior.confusion.diagonal()[chosen].astype(float)
         answered, mass = np.isin(pool.leads, model.answered)[pool.owners], pool.mass[pool.owners] * pool.row_shares
@@ -57,8 +55,6 @@ class Evidence:
 
         tested = bool(prepared.fresh[prepared.memory.known].all())  # the known rows are a test set for the batch
         scarce = prepared.scarcity
-        if prepared.batch.samples.groups is None and not tested:
-            scarce = max(scarce, scarcity(int(find_samples(X, chosen).max()) + 1 + len(prepared.anchors)))
         surprises = posterior.held_out[1][posterior.proven_confusion.diagonal()[posterior.y] > 1 - OVERLAPPING]
         surprises = np.append(surprises, [] if tested else prepared.anchor_surprises[:RECENT_ANSWERS])
         reference = _logit(np.append(precision, precision.mean())[np.minimum(chosen, len(precision))] / ceilings)
@@ -70,7 +66,7 @@ class Evidence:
             "named": np.isin(chosen, posterior.named),
         }
         labels = float(np.log1p(min(len(posterior.named) / P.shape[1], 4)))
-        terms = {
+        terms: dict[str, Floats | float] = {
             "constant": 1.0,
             **{name: (1 - scarce) * term for name, term in plentiful.items()},
             "reference": np.minimum(reference, 3) * (1 - scarce) * (not tested),
@@ -90,8 +86,6 @@ def cross_validated_precision(prepared: Preparation) -> Floats:
     """For each class, the share of held-out samples given that class which are of it, shrunk to the overall share."""
     memory = prepared.memory
     V, y, samples = prepared.remembered[memory.known], memory.y[memory.known], memory.sample[memory.known]
-    if len(np.unique(samples)) == len(y):
-        samples = find_samples(memory.X[memory.known], y)
     samples, _ = numbered(samples)
     guesses, shares = held_out_guesses(V, y, samples, memory.n_classes), 1 / np.bincount(samples)[samples]
     right = shares * (guesses == y)

@@ -13,7 +13,7 @@ from driftnose.methods.numerics import nearest, squared_distances, whitener
 from driftnose.methods.pattern import PatternView
 from driftnose.methods.threads import one_thread
 
-RIDGE = 0.02
+RIDGE, SPARSE_RIDGE = 0.02, 5.0
 NEIGHBOURS = 3
 CLOSEST = 2
 LOCALITY = 0.5  # how far a gap is judged against the spacing around it (1) rather than the spacing everywhere (0)
@@ -64,11 +64,13 @@ class Familiarity:
         After drift nothing leads back to the memory, so there every row counts that is not alone.
         """
         prepared, n = posterior.prepared, len(posterior.pool.rows)
-        W = whitener(prepared.nuisance, RIDGE)
         pool, remembered = posterior.pool, prepared.memory.first(MEMORY_ROWS, np.ones(len(prepared.fresh), bool))
         V = np.vstack([pool.row_patterns, refinement.remembered[remembered]]).astype(float)
         samples = np.append(pool.owners, n + prepared.memory.sample[remembered])
-        Z, (discriminants, means) = V @ W, refinement.discriminants()
+        # Few samples in many dimensions lie closer in a distance that was learnt from them than new ones will.
+        ridge = max(RIDGE, SPARSE_RIDGE * min(V.shape[1] / len(np.unique(samples)), 1) ** 3)
+        W, (discriminants, means) = whitener(prepared.nuisance, ridge), refinement.discriminants()
+        Z = V @ W
         D, class_gaps = squared_distances(Z, Z), squared_distances(V @ discriminants, means).min(axis=1)
         floor = 1e-4 * float(D.mean()) + 1e-6
         # A new sample has no replicate or copy among the rows seen, so those are no measure of the usual gap.
@@ -83,7 +85,7 @@ class Familiarity:
             spacing=np.log(squares.mean(axis=1) + floor),
             suspect=np.append(suspects(posterior)[pool.owners], np.zeros(len(remembered), bool)),
             floor=floor,
-            class_floor=CLASS_WIDTH * float(np.median(class_gaps[:n])) + 1e-4,
+            class_floor=CLASS_WIDTH * ridge / RIDGE * float(np.median(class_gaps[:n])) + 1e-4,
             limit=0,
         )
         strangeness = everything._strangeness(neighbours, squares, class_gaps)

@@ -14,6 +14,7 @@ from driftnose.methods.samples import sample_means
 
 LIMIT = 0.15  # of the logarithm of a sample's gap times its class's share, above the median
 ORDINARY = 4.0  # squared gaps up to this many times those within the memory are no sign of anything
+LEAST_GAP = 0.15  # nor are those of under 22 degrees, which a drift that is only estimated leaves
 VOUCHED = 0.8  # the process's variance below which answers nearby speak for a sample
 
 
@@ -36,7 +37,7 @@ def suspects(posterior: Posterior) -> Bools:
     gaps = smoothing @ np.log(squared_distances(new, old).min(axis=1) + 1e-6)
     classes = (smoothing @ posterior.scores).argmax(axis=1)
     oddness = gaps + smoothing @ np.log(np.bincount(classes, pool.mass)[classes])
-    beyond_ordinary = gaps > np.log(ORDINARY * np.median(within.min(axis=1)) + 1e-6)
+    beyond_ordinary = gaps > np.log(max(ORDINARY * np.median(within.min(axis=1)), LEAST_GAP))
     return unvouched & beyond_ordinary & (oddness > np.median(oddness[: len(prepared.drawn)]) + LIMIT)
 
 

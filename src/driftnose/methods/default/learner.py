@@ -1,7 +1,6 @@
 """The default method, from the task to a model for each set of answers."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from driftnose.methods.default.model import MAX_ANSWERS, DefaultModel
 from driftnose.methods.default.pool import SampledBatch
 from driftnose.methods.default.posterior import Posterior
 from driftnose.methods.default.preparation import Preparation
+from driftnose.methods.default.repeats import plain_repeats
 from driftnose.methods.drift import decide_drift, novel_share
 from driftnose.methods.memory import Memory
 from driftnose.methods.numerics import even_sample
@@ -41,9 +41,10 @@ class DefaultLearner:
     def __init__(self, task: Task) -> None:
         memory = task.memory or Memory.of_reference(task.X_reference, task.y_reference)
         samples = task.samples or Samples(len(task.X_batch))
-        self._memory, self._batch = memory.working_sample(task.seed), SampledBatch(task.X_batch, samples, task.seed)
-        self._scanned = self._batch.draw(int(np.clip(len(samples) // 16, SCAN, MAX_SCAN)))
-        self._prepared = Preparation(self._memory, self._batch, self._scanned, _drifted(memory, self._batch))
+        self._drifted = _drifted(memory, task.X_batch, samples)
+        self._memory, self._task = _with_repeats(memory.working_sample(task.seed)), task
+        self._samples, self._prepared = samples, dict[tuple[bool, bool], Preparation]()
+        self._repeats = plain_repeats(task.X_batch, memory.n_classes) if samples.groups is None else None
         self._latest: tuple[Answers, DefaultModel] | None = None
 
     def fit(self, answers: Answers) -> DefaultModel:
@@ -55,27 +56,44 @@ class DefaultLearner:
 
     @one_thread
     def _fit(self, answers: Answers) -> DefaultModel:
-        batch, prepared = self._batch, self._prepared
-        is_lead = batch.leads(answers.rows) == answers.rows
-        answered, y = answers.rows[is_lead], answers.y[is_lead]
+        # Rows that look like repeats but have different labels are not repeats.
+        found = np.empty(0) if self._repeats is None else self._repeats[answers.rows]
+        merged = self._repeats is not None and len(set(found)) == len(set(zip(found, answers.y, strict=True)))
+        prepared = self._preparation(self._drifted, merged)
+        batch, answered, y = prepared.batch, answers.rows, answers.y
+        if batch.samples.groups is not None:
+            answered, firsts = np.unique(batch.leads(answered), return_index=True)
+            y = y[firsts]
         order = lowest(batch.keys[answered])
         if len(order) > MAX_ANSWERS:
             order = order[even_sample(y[order], max(MAX_ANSWERS, answers.n_classes))]
         leads, y = answered[order], y[order]
         pool = prepared.extended(prepared.pool, leads)
         if not prepared.drifted and _contradicted(pool.mean[pool.places(leads)], y):
-            prepared = self._after_drift
+            prepared = self._preparation(True, merged)
             pool = prepared.extended(prepared.pool, leads)
         return DefaultModel(Posterior(prepared, pool, pool.places(leads), y, answers.n_classes), answered)
 
-    @cached_property
-    def _after_drift(self) -> Preparation:
-        return Preparation(self._memory, self._batch, self._scanned, drifted=True)
+    def _preparation(self, drifted: bool, merged: bool) -> Preparation:
+        if (drifted, merged) not in self._prepared:
+            X, seed = self._task.X_batch, self._task.seed
+            batch = SampledBatch(X, Samples(len(X), self._repeats) if merged else self._samples, seed)
+            scanned = batch.draw(int(np.clip(len(batch.samples) // 16, SCAN, MAX_SCAN)))
+            self._prepared[drifted, merged] = Preparation(self._memory, batch, scanned, drifted)
+        return self._prepared[drifted, merged]
 
 
-def _drifted(memory: Memory, batch: SampledBatch) -> bool:
+def _with_repeats(memory: Memory) -> Memory:
+    """A reference without groups, with its plain repeats as samples."""
+    if not (memory.known & memory.fresh).all() or memory.shares.min() < 1:
+        return memory
+    found = plain_repeats(memory.X, memory.n_classes, memory.y)
+    return memory if found is None else replace(memory, sample=found)
+
+
+def _drifted(memory: Memory, X: Floats, samples: Samples) -> bool:
     fresh = slice(None) if memory.fresh.all() else memory.fresh
-    decision = decide_drift(memory.X[fresh], batch.X, memory.origin, memory.sample[fresh], batch.samples.groups)
+    decision = decide_drift(memory.X[fresh], X, memory.origin, memory.sample[fresh], samples.groups)
     if decision.moved or len(np.unique(memory.y[fresh])) == memory.n_classes:
         return decision.moved
     # Gases that come back after a drift have that drift still to learn, though the check sees only a new mix.

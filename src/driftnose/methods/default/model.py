@@ -11,7 +11,7 @@ from driftnose.methods.default.discriminant import Refinement, refine
 from driftnose.methods.default.posterior import Posterior
 from driftnose.methods.default.preparation import POOL
 from driftnose.methods.memory import Memory
-from driftnose.methods.numerics import softmax
+from driftnose.methods.numerics import rank_within, softmax
 from driftnose.methods.ordering import lowest
 from driftnose.methods.samples import sample_means
 from driftnose.methods.threads import one_thread
@@ -36,11 +36,12 @@ class DefaultModel:
     def plan(self, n: int, candidates: Bools, pending: Ints) -> tuple[Ints, Floats]:
         """The rows for ``pick``, and the share of the errors that each one's answer is expected to remove."""
         posterior, prepared, batch = self.posterior, self.posterior.prepared, self.posterior.prepared.batch
-        pool, planned, pending = posterior.pool, min(n, MAX_ANSWERS), batch.leads(pending)
+        pool, planned, pending = posterior.pool, min(n, MAX_ANSWERS), np.unique(batch.leads(pending))
         extra = pending = pending[lowest(batch.keys[pending], MAX_ANSWERS)] if len(pending) else pending
         rows = batch.stand_ins(pool.leads, candidates)
         if np.count_nonzero(rows >= 0) < max(n, POOL // 2) and len(pool.leads) < len(batch.samples):
-            extra = np.append(pending, batch.draw(planned + POOL, candidates))
+            others = batch.draw(planned + POOL, candidates)
+            extra = np.append(pending, others[~np.isin(others, pending)])
         if len(extra) and (pool := prepared.extended(pool, extra)) is not posterior.pool:
             rows = batch.stand_ins(pool.leads, candidates)
             posterior = Posterior(prepared, pool, posterior.places, posterior.y, posterior.scores.shape[1])
@@ -49,14 +50,18 @@ class DefaultModel:
             P = sample_means(self.predict_proba(batch.X[pool.rows]), pool.owners)
             rival = np.sort(P, axis=1)[:, :-1].max(axis=1, initial=0).astype(np.float32)
             wrong = wrong ** (1 - scarcity) * (rival + 0.001) ** scarcity
-        places, gains = posterior.plan(
-            min(planned, int(np.count_nonzero(rows >= 0))), rows >= 0, pool.places(pending), wrong
-        )
+        free, waiting = rows >= 0, pool.places(pending)
+        free[posterior.places] = free[waiting] = False
+        places, gains = posterior.plan(min(planned, int(np.count_nonzero(free))), free, waiting, wrong)
         rows = rows[places]
-        if n > planned:  # so many labels leave nothing to choose by
-            rest = batch.draw(None, candidates)
-            rows = np.append(rows, batch.stand_ins(rest[~np.isin(rest, pool.leads[places])][: n - planned], candidates))
-        return rows, np.append(gains, np.zeros(n - planned))
+        if len(rows) < n:  # so many labels leave nothing to choose by
+            rest = np.setdiff1d(np.flatnonzero(candidates), rows)
+            rest = rest[lowest(batch.keys[rest])]
+            rest = rest[
+                np.argsort(rank_within(batch.leads(rest)) + np.isin(batch.leads(rest), pool.leads), stable=True)
+            ]
+            rows = np.append(rows, rest[: n - len(rows)])
+        return rows, np.append(gains, np.zeros(n - len(gains)))
 
     def predict_proba(self, X: Floats) -> Floats:
         return self.classifier.predict_proba(X)

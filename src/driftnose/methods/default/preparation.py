@@ -43,7 +43,8 @@ class Preparation:
         self.memory, self.batch, self.drifted = memory, batch, drifted
         self.drawn = scanned[: max(POOL, POOL_PER_CLASS * memory.n_classes)]
         self.fresh = memory.fresh & (not drifted)
-        self.scarcity = scarcity(len(self.drawn) + len(np.unique(memory.sample[self.fresh])))
+        self.samples = len(self.drawn) + len(np.unique(memory.sample[self.fresh]))  # met since the last drift
+        self.scarcity = scarcity(self.samples)
         self.prior_weight = PRIOR_WEIGHT + SCARCE_PRIOR * self.scarcity * drifted
         recent = memory.first(RECENT_ROWS, self.fresh)
         self.anchors = recent[memory.known[recent]]
