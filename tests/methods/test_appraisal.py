@@ -1,5 +1,6 @@
 """What driftnose says of itself, where samples are few, measured several times, or never labelled."""
 
+import weakref
 from dataclasses import dataclass
 
 import numpy as np
@@ -118,6 +119,14 @@ def test_a_subclass_of_the_default_method_is_started():
 
     assert_array_equal(Recalibration(OLD.X, OLD.y, NEW.X, Watched()).ask(3), Recalibration(OLD.X, OLD.y, NEW.X).ask(3))
     assert len(started) == 1
+
+
+def test_a_recalibration_is_freed_without_the_garbage_collector():
+    run = answer(Recalibration(OLD.X, OLD.y, NEW.X), NEW.y, 2)
+    assert run.expected_accuracy
+    prepared = weakref.ref(run._state.model.posterior.prepared)
+    del run
+    assert prepared() is None
 
 
 def test_class_densities_are_scipys_student_distributions():

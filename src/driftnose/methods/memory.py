@@ -13,6 +13,7 @@ from driftnose.methods.scale import Scale, origins
 
 CAPACITY = 1200
 ROWS_PER_CLASS = 40
+SCALE_ROWS = 160  # enough for a median
 BY_ROW = ("X", "y", "known", "fresh", "weight", "sample")
 
 
@@ -70,7 +71,7 @@ class Memory:
 
     def scale_of(self, X: Floats) -> Scale:
         """The usual sizes of some rows' readings, in which noise counts for nothing."""
-        scale = Scale.of(X, self.origin)
+        scale = Scale.of(X[:: 1 + len(X) // SCALE_ROWS], self.origin)
         return replace(scale, sizes=np.where(self.informative, scale.sizes, np.inf))
 
     def working_sample(self, seed: int) -> Memory:

@@ -9,14 +9,15 @@ import numpy as np
 
 from driftnose.arrays import Floats, Ints
 
+BLOCK = 16
 TINY = 1e-9  # keeps a quotient finite where data are degenerate; the quantities that it guards are near 1
 
 
 def squared_distances(A: Floats, B: Floats) -> Floats:
     """Squared Euclidean distances, of shape (len(A), len(B))."""
-    D = (-2 * A) @ B.T
-    D += np.einsum("ij,ij->i", A, A)[:, None]
-    D += np.einsum("ij,ij->i", B, B)
+    D = (-2 * A) @ B.T if len(A) < len(B) else A @ (-2 * B).T
+    D += np.vecdot(A, A)[:, None]
+    D += np.vecdot(B, B)
     return np.abs(D, out=D)
 
 
@@ -70,7 +71,7 @@ def sinh(X: Floats) -> Floats:
 
 def one_hot(codes: Ints, n_classes: int) -> Floats:
     """A float32 indicator matrix of shape (len(codes), n_classes)."""
-    return np.eye(n_classes, dtype=np.float32)[codes]
+    return (np.asarray(codes)[:, None] == np.arange(n_classes)).astype(np.float32)
 
 
 def class_means(V: Floats, y: Ints, weights: Floats, n_classes: int) -> Floats:
@@ -100,12 +101,14 @@ def inverse_root(C: Floats, diagonal: float | Floats) -> Floats:
 
 
 def _triangular_inverse(L: Floats) -> Floats:
-    """By halves, which is several times quicker than a general inverse."""
-    if len(L) <= 32:
+    """Of a lower triangle, by blocks, which is several times quicker than a general inverse."""
+    if len(L) <= 2 * BLOCK:
         return np.linalg.inv(L.T).T  # an upper triangle needs no pivoting, so its zeros stay exact
-    half, R = len(L) // 2, np.zeros_like(L)
-    R[:half, :half], R[half:, half:] = _triangular_inverse(L[:half, :half]), _triangular_inverse(L[half:, half:])
-    R[half:, :half] = -R[half:, half:] @ (L[half:, :half] @ R[:half, :half])
+    starts, R = [*range(0, len(L) - BLOCK, BLOCK), len(L) - BLOCK], np.zeros_like(L)
+    corners = np.linalg.inv(np.array([L[start : start + BLOCK, start : start + BLOCK].T for start in starts])).mT
+    for start, corner in zip(starts, corners, strict=True):
+        R[start : start + BLOCK, :start] = -corner @ (L[start : start + BLOCK, :start] @ R[:start, :start])
+        R[start : start + BLOCK, start : start + BLOCK] = corner
     return R
 
 

@@ -20,6 +20,7 @@ from driftnose.methods.samples import sample_means
 
 SHARPNESS = 4.0  # turns scores into probabilities while the classes are being refined
 NEIGHBOUR_SHARE, SCARCE_SHARE = 0.5, 1.5  # of the scatter between neighbours, beside that within classes
+SETTLED = 0.01  # a round that changes the class of fewer samples is the last
 RIDGE = 0.005
 TAIL = 10.0  # class densities fall as this power of the squared distance
 FAR = 40.0  # the squared distance from every class, in spreads, at which a row's scores are halved
@@ -132,6 +133,8 @@ def refine(posterior: Posterior) -> Refinement:
         root = doubting_root(noisy_root(covariance), covariance, residuals)
         scorer = Scorer(means, spread, points, root.T @ (root @ residuals), priors)
         scores = sample_means(scorer(Z[: len(pool.rows)]), pool.owners)
+        if np.mean(scores.argmax(axis=1) != P.argmax(axis=1)) < SETTLED:
+            break
     return Refinement(W, scorer, scores, drift, memory_X, remembered)
 
 

@@ -42,7 +42,7 @@ class DefaultLearner:
         memory = task.memory or Memory.of_reference(task.X_reference, task.y_reference)
         samples = task.samples or Samples(len(task.X_batch))
         self._drifted = _drifted(memory, task.X_batch, samples)
-        self._memory, self._task = _with_repeats(memory.working_sample(task.seed)), task
+        self._memory, self._X, self._seed = _with_repeats(memory.working_sample(task.seed)), task.X_batch, task.seed
         self._samples, self._prepared = samples, dict[tuple[bool, bool], Preparation]()
         self._repeats = plain_repeats(task.X_batch, memory.n_classes) if samples.groups is None else None
         self._latest: tuple[Answers, DefaultModel] | None = None
@@ -76,7 +76,7 @@ class DefaultLearner:
 
     def _preparation(self, drifted: bool, merged: bool) -> Preparation:
         if (drifted, merged) not in self._prepared:
-            X, seed = self._task.X_batch, self._task.seed
+            X, seed = self._X, self._seed
             batch = SampledBatch(X, Samples(len(X), self._repeats) if merged else self._samples, seed)
             scanned = batch.draw(int(np.clip(len(batch.samples) // 16, SCAN, MAX_SCAN)))
             self._prepared[drifted, merged] = Preparation(self._memory, batch, scanned, drifted)

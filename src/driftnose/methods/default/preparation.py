@@ -114,7 +114,7 @@ class Preparation:
     def known_samples(self) -> tuple[Floats, Ints]:
         """The pattern and the class of samples of the memory that a laboratory labelled."""
         memory = self.memory
-        known = memory.first(max(RECENT_ROWS, len(self.drawn)), memory.known)
+        known = memory.first(max(POOL, len(self.drawn)), memory.known)
         samples, firsts = numbered(memory.sample[known])
         return sample_means(self.remembered[known], samples), memory.y[known[firsts]]
 

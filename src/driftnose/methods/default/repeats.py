@@ -5,11 +5,10 @@ import numpy as np
 from driftnose.arrays import Floats, Ints
 from driftnose.methods.numerics import TINY, squared_distances
 from driftnose.methods.ordering import shuffled_rows
-from driftnose.methods.samples import find_samples
+from driftnose.methods.samples import PLAIN_SHARE, REPEAT_GAP, REPEAT_REACH, find_samples
 
 MOST_ROWS = 3000  # of more rows than this, a pool holds few repeats
-PROBES, PROBED_COLUMNS, PROBED_NEIGHBOURS = 24, 16, 100
-JUMP = 4.0  # in the squared distance from one neighbour to the next, where a clump ends
+PROBES, PROBED_COLUMNS = 24, 16
 
 
 def plain_repeats(X: Floats, n_classes: int, y: Ints | None = None) -> Ints | None:
@@ -21,10 +20,11 @@ def plain_repeats(X: Floats, n_classes: int, y: Ints | None = None) -> Ints | No
 
 
 def _clumped(X: Floats) -> bool:
-    """A glance from a few rows, which spares most batches the comparison of every pair."""
+    """Whether a few rows have clear space around them. It spares most batches the comparison of every pair."""
     Z = np.ascontiguousarray(X[:, :: 1 + (X.shape[1] - 1) // PROBED_COLUMNS])
     probes = shuffled_rows(Z, 0, PROBES)
     Z = Z - Z.mean(axis=0)
     Z /= np.abs(Z).max(axis=0) + 1e-300
-    near = np.sort(squared_distances(Z[probes], Z), axis=1)[:, 1:PROBED_NEIGHBOURS] + TINY
-    return bool(np.mean((near[:, 1:] > JUMP * near[:, :-1]).any(axis=1)) > 0.5)
+    D = squared_distances(Z[probes], Z)
+    D /= np.quantile(np.partition(D, 1, axis=1)[:, 1], PLAIN_SHARE) + TINY
+    return bool(np.mean(((D > REPEAT_REACH**2) & (D < REPEAT_GAP**2)).any(axis=1)) < 0.5)
