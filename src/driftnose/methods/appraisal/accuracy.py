@@ -11,6 +11,7 @@ from driftnose.methods.appraisal.evidence import Evidence
 from driftnose.methods.numerics import bisect, expit, softmax
 from driftnose.methods.protocol import Classifier
 
+FLAWLESS = 0.98  # evidence that allows this accuracy cannot rule out that there is no error at all
 CAUTION = 0.1  # taken off the log-odds: labelling stops when the estimate is high by chance, and that costs the most
 
 
@@ -29,7 +30,8 @@ def interval(evidence: Evidence, accuracy: float, weights: dict[str, float] = RE
     """Bounds on the arcsine scale, on which the error of a share is about normal even near 1."""
     reach = math.exp(sum(weights[name] * term for name, term in spread_terms(evidence, accuracy).items()))
     angle = math.asin(math.sqrt(accuracy))
-    return math.sin(max(angle - reach, 0)) ** 2, math.sin(min(angle + reach, math.pi / 2)) ** 2
+    low, high = math.sin(max(angle - reach, 0)) ** 2, math.sin(min(angle + reach, math.pi / 2)) ** 2
+    return low, 1.0 if high > FLAWLESS else high
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from driftnose.arrays import Floats, Ints
+from driftnose.arrays import Bools, Floats, Ints
 from driftnose.methods.default.model import DefaultModel
 from driftnose.methods.default.overlap import held_out_guesses
 from driftnose.methods.default.preparation import Preparation
@@ -58,7 +58,7 @@ class Evidence:
         surprises = posterior.held_out[1][posterior.proven_confusion.diagonal()[posterior.y] > 1 - OVERLAPPING]
         surprises = np.append(surprises, [] if tested else prepared.anchor_surprises[:RECENT_ANSWERS])
         reference = _logit(np.append(precision, precision.mean())[np.minimum(chosen, len(precision))] / ceilings)
-        plentiful = {
+        plentiful: dict[str, Floats | Bools] = {
             "margin": np.minimum(posterior.margins(sample_chosen), 10)[pool.owners],
             "separation": _separation(model),
             "variance": posterior.shared_variance(NEIGHBOURS)[pool.owners],

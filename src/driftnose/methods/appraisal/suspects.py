@@ -37,7 +37,7 @@ def suspects(posterior: Posterior) -> Bools:
     gaps = smoothing @ np.log(squared_distances(new, old).min(axis=1) + 1e-6)
     classes = (smoothing @ posterior.scores).argmax(axis=1)
     oddness = gaps + smoothing @ np.log(np.bincount(classes, pool.mass)[classes])
-    beyond_ordinary = gaps > np.log(max(ORDINARY * np.median(within.min(axis=1)), LEAST_GAP))
+    beyond_ordinary = gaps > np.log(max(ORDINARY * float(np.median(within.min(axis=1))), LEAST_GAP))
     return unvouched & beyond_ordinary & (oddness > np.median(oddness[: len(prepared.drawn)]) + LIMIT)
 
 
