@@ -3,7 +3,8 @@ from typer.testing import CliRunner
 
 from driftnose.cli.app import app
 from driftnose.datasets import Simulator
-from driftnose.evaluation.paper import figures, journal
+from driftnose.evaluation import journal
+from driftnose.evaluation.paper import figures
 
 
 def test_paper_on_a_cluster_gives_the_local_trials(cluster, tmp_path, monkeypatch):

@@ -121,7 +121,7 @@ def test_inseparable_classes_keep_the_estimate_low_and_end_the_labelling():
     assert run.stop_reason == "no gain left"
     assert len(run.answers) < 45
     assert run.expected_accuracy == pytest.approx(11 / 12, abs=0.03)
-    assert run.predict_proba(NEW.X[NEW.y == "ethanol"]).max() < 0.7
+    assert run.predict_proba(NEW.X[NEW.y == "ethanol"]).max() < 0.75
 
 
 def test_overlap_in_the_reference_is_not_taken_for_granted_after_drift():

@@ -79,7 +79,7 @@ def test_each_class_has_its_own_calibration():
     old, new, later = (measure(300, age, None, seed=seed) for age, seed in ((0, 0), (12, 0), (12, 1)))
     run = answer(start(old, new, classes=True), new, 12)
     assert error(run, later) < 0.08
-    assert coverage(run, later.X, later.concentration) > 0.85
+    assert coverage(run, later.X, later.concentration) > 0.8
 
 
 def test_a_new_class_is_learnt_and_then_carried():

@@ -18,6 +18,7 @@ from driftnose.methods.threads import one_thread
 ROUND, ROUND_GAIN = 10, 0.002  # without drift, so many labels must put right this share of the batch
 USUAL_STRANGE = 0.05  # without drift, unfamiliar rows beyond this share are toss-ups
 UNMET = 0.35  # after n samples, the next is unlike them all once in n + 1 times, and is then wrong this often
+UNREPEATED = 0.03  # the least error after drift, until a second answer for each class has put the first to the test
 ANSWER_RELIEF = 0.4  # the factor, for each new answer, on the error that the batch before was expected to have
 
 
@@ -108,7 +109,10 @@ class Appraisal:
         posterior, prepared, evidence = self._posterior, self._prepared, self.evidence
         caps = [consistency.plateau(posterior), 1 - float(prepared.memory.error) * ANSWER_RELIEF ** len(posterior.y)]
         caps.append(1 - UNMET * prepared.scarcity / (prepared.samples + 1))
-        if not prepared.drifted:
+        if prepared.drifted:
+            labels_a_class = len(posterior.y) / len(np.unique(evidence.probabilities.argmax(axis=1)))
+            caps.append(1 - UNREPEATED * float(np.clip(2 - labels_a_class, 0, 1)))
+        else:
             strange = self.familiarity.unfamiliar(prepared.batch.X[posterior.pool.rows])
             caps.append(1 - (float(evidence.shares @ strange) - USUAL_STRANGE) / 2)
         return min(consistency.agreement(posterior) * expected_accuracy(evidence), *caps)
