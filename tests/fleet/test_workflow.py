@@ -44,7 +44,9 @@ def test_an_audit_that_fails_overrules_its_device(fleet, truth):
     taught = column(fleet, "answers")
     fleet.predict(output="before.csv")
     assert "Drawn at random for an audit: 21." in run("ask fleet --audit -n 21 -o audit.csv")
-    wrong = pl.col("gas").replace(dict(zip(gases := sorted({*truth["gas"]}), gases[1:] + gases[:1], strict=True)))
+    wrong = pl.col("label").replace(dict(zip(gases := sorted({*truth["gas"]}), gases[1:] + gases[:1], strict=True)))
+    predicted = pl.read_csv("before.csv").select("device", "label", sample="id")
+    truth = truth.join(predicted, ["device", "sample"])
     truth.select("device", "sample", gas=pl.when(device="B").then(wrong).otherwise("gas")).write_csv("lab.csv")
     said = run("tell fleet lab.csv --only-open")
     assert "failed its audit" in said

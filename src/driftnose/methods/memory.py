@@ -10,6 +10,7 @@ from driftnose.methods.ordering import shuffled_rows
 from driftnose.methods.relevance import informative_columns
 from driftnose.methods.samples import Samples
 from driftnose.methods.scale import Scale, origins
+from driftnose.methods.threads import one_thread
 
 CAPACITY = 1200
 ROWS_PER_CLASS = 40
@@ -52,6 +53,7 @@ class Memory:
     error: Floats = field(default_factory=lambda: np.zeros(()))
 
     @classmethod
+    @one_thread
     def of_reference(cls, X: Floats, y: Ints, samples: Samples | None = None) -> Memory:
         """A whole reference, in the user's order."""
         every, samples = np.ones(len(y), bool), samples or Samples(len(y))

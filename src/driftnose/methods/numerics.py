@@ -15,7 +15,8 @@ TINY = 1e-9  # keeps a quotient finite where data are degenerate; the quantities
 
 def squared_distances(A: Floats, B: Floats) -> Floats:
     """Squared Euclidean distances, of shape (len(A), len(B))."""
-    D = (-2 * A) @ B.T if len(A) < len(B) else A @ (-2 * B).T
+    D = A @ B.T  # NumPy does half the work where they are one array
+    D *= -2
     D += np.vecdot(A, A)[:, None]
     D += np.vecdot(B, B)
     return np.abs(D, out=D)

@@ -50,9 +50,10 @@ class Scale:
 
     def relative(self, X: Floats) -> Floats:
         """Readings as multiples of their usual size, in float32."""
-        quotients = X - self.origin
-        quotients *= 1 / self.sizes
-        return np.clip(quotients, -LARGEST, LARGEST, out=quotients).astype(np.float32, order="C")
+        quotients = np.empty(X.shape, np.float32)
+        with np.errstate(over="ignore"):
+            np.multiply(X - self.origin, 1 / self.sizes, out=quotients)
+        return np.clip(quotients, -LARGEST, LARGEST, out=quotients)
 
     def raw(self, relative: Floats) -> Floats:
         """The inverse of ``relative``."""

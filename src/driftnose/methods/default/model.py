@@ -36,10 +36,13 @@ class DefaultModel:
     def plan(self, n: int, candidates: Bools, pending: Ints) -> tuple[Ints, Floats]:
         """The rows for ``pick``, and the share of the errors that each one's answer is expected to remove."""
         posterior, prepared, batch = self.posterior, self.posterior.prepared, self.posterior.prepared.batch
-        pool, planned, pending = posterior.pool, min(n, MAX_ANSWERS), np.unique(batch.leads(pending))
-        extra = pending = pending[lowest(batch.keys[pending], MAX_ANSWERS)] if len(pending) else pending
+        pool, planned, pending = posterior.pool, min(n, MAX_ANSWERS), batch.leads(pending)
+        if len(pending):
+            pending = np.unique(pending)
+            pending = pending[lowest(batch.keys[pending], MAX_ANSWERS)]
+        extra = pending
         rows = batch.stand_ins(pool.leads, candidates)
-        if np.count_nonzero(rows >= 0) < max(n, POOL // 2) and len(pool.leads) < len(batch.samples):
+        if len(pool.leads) < len(batch.samples) and np.count_nonzero(rows >= 0) < max(n, POOL // 2):
             others = batch.draw(planned + POOL, candidates)
             extra = np.append(pending, others[~np.isin(others, pending)])
         if len(extra) and (pool := prepared.extended(pool, extra)) is not posterior.pool:

@@ -7,16 +7,19 @@ from driftnose.methods.numerics import inverse_root, squared_distances
 
 NOISE = 0.02
 NEAR_SHARE = 0.4
-NEAR_POWER = 6.0
+NEAR_POWER = 6  # the kernel multiplies it out
 FARTHEST = 14.0  # a squared distance; beyond it the kernel is as good as 0, and its powers would be denormal
 SURPRISE = 2.0  # an answer's squared, standardised leave-one-out residual, beyond which it is believed less
 
 
 def kernel(A: Floats, B: Floats) -> Floats:
     """Two Gaussians: a wide one that spans a gas, and a narrow one that spans a group of rows within it."""
-    exact = squared_distances(A.astype(float, copy=False), B.astype(float, copy=False))  # or it may not factorise
-    D = np.minimum(exact, FARTHEST, dtype=A.dtype)
-    return (1 - NEAR_SHARE) * np.exp(-D) + NEAR_SHARE * np.exp(-NEAR_POWER * D)
+    exact = A.astype(float, copy=False)  # or it may not factorise
+    D = np.minimum(squared_distances(exact, exact if B is A else B.astype(float, copy=False)), FARTHEST, dtype=A.dtype)
+    wide = np.exp(np.negative(D, out=D), out=D)
+    near = wide * wide
+    near *= near * near
+    return (1 - NEAR_SHARE) * wide + NEAR_SHARE * near
 
 
 def noisy_root(covariance: Floats) -> Floats:
