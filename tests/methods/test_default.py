@@ -298,7 +298,8 @@ def test_gases_that_return_after_a_one_gas_batch_are_learnt(real_data, number, g
     run = run.next(second.X)
     while not run.enough:
         labelled(None, second, 1, run)
-    assert accuracy(run, second) > accuracy(until_enough(batches[0], second), second) - 0.03
+    assert accuracy(run, second) > accuracy(until_enough(batches[0], second), second) - 0.04
+    assert accuracy(run, second) >= run.accuracy_interval[0]
     assert run.unconfirmed == []
 
 

@@ -14,7 +14,7 @@ from driftnose.methods.threads import one_thread
 
 CAPACITY = 1200
 ROWS_PER_CLASS = 40
-SCALE_ROWS = 160  # enough for a median
+SCALE_ROWS = 330  # enough for a median
 BY_ROW = ("X", "y", "known", "fresh", "weight", "sample")
 
 

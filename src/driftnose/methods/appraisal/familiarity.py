@@ -68,7 +68,7 @@ class Familiarity:
         V = np.vstack([pool.row_patterns, refinement.remembered[remembered]]).astype(float)
         samples = np.append(pool.owners, n + prepared.memory.sample[remembered])
         # Few samples in many dimensions lie closer in a distance that was learnt from them than new ones will.
-        ridge = max(RIDGE, SPARSE_RIDGE * min(V.shape[1] / len(np.unique(samples)), 1) ** 3)
+        ridge = max(RIDGE, SPARSE_RIDGE * min(V.shape[1] / len(np.unique(samples)), 1) ** 4)
         W, (discriminants, means) = whitener(prepared.nuisance, ridge), refinement.discriminants()
         Z = V @ W
         D, class_gaps = squared_distances(Z, Z), squared_distances(V @ discriminants, means).min(axis=1)
