@@ -13,6 +13,7 @@ import argparse
 import subprocess
 import tempfile
 import warnings
+from contextlib import chdir
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -176,5 +177,6 @@ if __name__ == "__main__":
     parser.add_argument("--data", required=True, help="the folder of batch1.dat to batch10.dat")
     arguments = parser.parse_args()
     BATCHES = load_uci(arguments.data)
-    for name in arguments.sections or sections:
-        print_table(sections[name]())
+    with tempfile.TemporaryDirectory() as scratch, chdir(scratch):  # emlearn compiles in the working folder
+        for name in arguments.sections or sections:
+            print_table(sections[name]())

@@ -15,7 +15,7 @@ from driftnose.methods.memory import Memory
 from driftnose.methods.protocol import Answers, Classifier, Model, Task
 from driftnose.methods.threads import one_thread
 
-ROUND, ROUND_GAIN = 10, 0.002  # without drift, so many labels must put right this share of the batch
+ROUND, ROUND_GAIN = 10, 0.002  # so many labels must put right this share of the batch, and more after very many
 USUAL_STRANGE = 0.05  # without drift, unfamiliar rows beyond this share are toss-ups
 UNMET = 0.35  # after n samples, the next is unlike them all once in n + 1 times, and is then wrong this often
 UNREPEATED = 0.03  # the least error after drift, until a second answer for each class has put the first to the test
@@ -77,12 +77,15 @@ class Appraisal:
         ceiling = evidence.shares @ posterior.proven_confusion.diagonal()[evidence.probabilities.argmax(axis=1)]
         if self.all_answered or consistency.exhausted(posterior, self._best_accuracy, float(ceiling)):
             return True
-        if self._prepared.drifted:
+        effort = len(posterior.y) / consistency.patience(posterior)
+        if self._prepared.drifted and effort < 1:
             return False
         candidates = np.ones(samples.n_rows, bool)
         candidates[samples.whole(self._default.answered)] = False
         n = min(ROUND, samples.count(candidates))
-        return bool(self.gains(n, candidates, np.empty(0, np.intp)).sum() < n / ROUND * ROUND_GAIN)
+        return bool(
+            self.gains(n, candidates, np.empty(0, np.intp)).sum() < n / ROUND * ROUND_GAIN * max(effort, 1) ** 2
+        )
 
     @one_thread
     def doubts(self) -> tuple[Ints, Ints]:

@@ -33,11 +33,11 @@ def plateau(posterior: Posterior) -> float:
     The log-odds go on rising as the answers grow dense, even where drift has made classes overlap. Questions go to the
     hardest rows, so only a part of the answers' own mistakes counts.
     """
-    patience = _patience(posterior)
-    if len(posterior.y) <= patience:
+    many = patience(posterior)
+    if len(posterior.y) <= many:
         return 1.0
     excess = max(_mistaken(posterior) - USUAL_MISTAKES, 0)
-    return 1 - MISTAKES_SHARE * excess * min(len(posterior.y) / patience - 1, 1)
+    return 1 - MISTAKES_SHARE * excess * min(len(posterior.y) / many - 1, 1)
 
 
 def exhausted(posterior: Posterior, accuracy: float, ceiling: float) -> bool:
@@ -47,7 +47,7 @@ def exhausted(posterior: Posterior, accuracy: float, ceiling: float) -> bool:
     ceiling = min(ceiling, plateau(posterior))
     if ceiling - accuracy < max(NEGLIGIBLE, NEGLIGIBLE_BESIDE_OVERLAP * (1 - ceiling)):
         return True
-    return len(posterior.y) >= _patience(posterior) and _mistaken(posterior) > UNPREDICTABLE
+    return len(posterior.y) >= patience(posterior) and _mistaken(posterior) > UNPREDICTABLE
 
 
 def doubts(posterior: Posterior) -> tuple[Ints, Ints]:
@@ -62,7 +62,8 @@ def doubts(posterior: Posterior) -> tuple[Ints, Ints]:
     return doubted, suggested[doubted]
 
 
-def _patience(posterior: Posterior) -> int:
+def patience(posterior: Posterior) -> int:
+    """How many answers are many."""
     return max(PATIENCE, PATIENCE_PER_CLASS * posterior.scores.shape[1])
 
 

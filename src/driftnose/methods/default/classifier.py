@@ -13,6 +13,7 @@ from driftnose.methods.threads import one_thread
 
 LINEAR, CURVED = 0.15, 0.35  # the weights of the logistic regression and the class densities, with few samples
 MIXED_LINEAR, MIXED_CURVED = 0.3, 1.5  # more, times the share of the memory's samples that lie nearest to another class
+MOST_CLASSES = 7  # their few dimensions and steps cannot keep more apart, so with more they count less
 LEAST = 0.1  # with less weight they are left out, and cost no time
 FLOOR = 0.01  # added to probabilities, so that no one model can veto a class
 
@@ -38,8 +39,9 @@ class Ensemble:
     def of(cls, posterior: Posterior, refined: Refinement) -> Ensemble:
         """The plain models count for more the fewer samples there are, and the less the classes lie apart."""
         prepared = posterior.prepared
-        linear = LINEAR * prepared.scarcity + MIXED_LINEAR * prepared.mixed_up
-        curved = CURVED * prepared.scarcity + MIXED_CURVED * prepared.mixed_up
+        room = min(MOST_CLASSES / prepared.memory.n_classes, 1) ** 2
+        linear = room * (LINEAR * prepared.scarcity + MIXED_LINEAR * prepared.mixed_up)
+        curved = room * (CURVED * prepared.scarcity + MIXED_CURVED * prepared.mixed_up)
         own = max(1 - linear - curved, 0)
         weights = own / (own + linear + curved), linear / (own + linear + curved), curved / (own + linear + curved)
         joint = Joint.fit(posterior, refined.drift) if linear + curved > LEAST else None

@@ -22,7 +22,7 @@ SHARPNESS = 4.0  # turns scores into probabilities while the classes are being r
 NEIGHBOUR_SHARE, SCARCE_SHARE = 0.5, 1.5  # of the scatter between neighbours, beside that within classes
 SETTLED = 0.01  # a round that changes the class of fewer samples is the last
 RIDGE = 0.005
-TAIL = 10.0  # class densities fall as this power of the squared distance
+TAIL, SCARCE_TAIL = 20.0, 10.0  # class densities fall as this power of the squared distance
 FAR = 40.0  # the squared distance from every class, in spreads, at which a row's scores are halved
 MEMORY_SAMPLES = 1.0  # how many samples of a large batch the moved memory counts for, in the mean of each class
 SCARCE_DISCOUNT = 0.7  # from that, in a small one
@@ -41,6 +41,8 @@ class Scorer:
     weights : ndarray of shape (n_labelled, n_classes)
     priors : ndarray of shape (n_classes,)
         Logarithms of the classes' prior odds.
+    tail : float
+        The power of the squared distance by which a class's density falls.
     """
 
     means: Floats
@@ -48,10 +50,11 @@ class Scorer:
     points: Floats
     weights: Floats
     priors: Floats
+    tail: float
 
     def __call__(self, Z: Floats) -> Floats:
         squares = squared_distances(Z, self.means)
-        scores = _nearest_mean(squares, self.spread, self.priors) + kernel(Z, self.points) @ self.weights
+        scores = _nearest_mean(squares, self.spread, self.priors, self.tail) + kernel(Z, self.points) @ self.weights
         return scores / (1 + squares.min(axis=1, keepdims=True) / (FAR * self.spread))
 
 
@@ -107,7 +110,8 @@ def refine(posterior: Posterior) -> Refinement:
 
     priors = _log_priors(posterior)
     drift, memory_X, remembered = None, memory.X, prepared.remembered
-    for _ in range(1 if prepared.scarcity > 0.5 else 2):  # few samples would only confirm themselves
+    rounds, tail = (1, SCARCE_TAIL) if prepared.scarcity > 0.5 else (2, TAIL)  # few samples only confirm themselves
+    for _ in range(rounds):
         P = softmax(SHARPNESS * scores)
         P[posterior.places] = told
         if prepared.drifted and drift is None:
@@ -129,9 +133,9 @@ def refine(posterior: Posterior) -> Refinement:
         spread = float(weights @ np.square(Z - means[y]).sum(axis=1) / weights.sum()) / 2 + 1e-6
         points = Z[np.append(answered, len(pool.rows) + prepared.anchors)]
         covariance = kernel(points, points)
-        residuals = targets - _nearest_mean(squared_distances(points, means), spread, priors)
+        residuals = targets - _nearest_mean(squared_distances(points, means), spread, priors, tail)
         root = doubting_root(noisy_root(covariance), covariance, residuals)
-        scorer = Scorer(means, spread, points, root.T @ (root @ residuals), priors)
+        scorer = Scorer(means, spread, points, root.T @ (root @ residuals), priors, tail)
         scores = sample_means(scorer(Z[: len(pool.rows)]), pool.owners)
         if np.mean(scores.argmax(axis=1) != P.argmax(axis=1)) < SETTLED:
             break
@@ -145,5 +149,5 @@ def _log_priors(posterior: Posterior) -> Floats:
     return np.log(sizes / ((posterior.confusion > 0) * sizes).max(axis=1)).astype(np.float32)
 
 
-def _nearest_mean(squares: Floats, spread: float, priors: Floats) -> Floats:
-    return softmax(priors - TAIL * np.log(squares + spread))
+def _nearest_mean(squares: Floats, spread: float, priors: Floats, tail: float) -> Floats:
+    return softmax(priors - tail * np.log(squares + spread))
