@@ -26,7 +26,8 @@ class Situation:
     def label(self, run, total, per_round=1):
         """Answer the run's questions until it has ``total`` answers."""
         answers = self.batch.y if self.reported is None else self.reported
-        total = min(total, len(set(run.samples)) - (self.later is None))
+        samples = len(answers) if self.batch.groups is None else len(set(self.batch.groups))
+        total = min(total, samples - (self.later is None))
         for spent in range(len(run.answers), total, per_round):
             rows = run.ask(min(per_round, total - spent))
             run.tell(rows, answers[rows])
