@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from driftnose.arrays import Bools, Floats, Ints
+from driftnose.arrays import Floats, Ints
 from driftnose.methods.default.model import DefaultModel
 from driftnose.methods.default.overlap import held_out_guesses
 from driftnose.methods.default.preparation import Preparation
@@ -58,12 +58,12 @@ class Evidence:
         surprises = posterior.held_out[1][posterior.proven_confusion.diagonal()[posterior.y] > 1 - OVERLAPPING]
         surprises = np.append(surprises, [] if tested else prepared.anchor_surprises[:RECENT_ANSWERS])
         reference = _logit(np.append(precision, precision.mean())[np.minimum(chosen, len(precision))] / ceilings)
-        plentiful: dict[str, Floats | Bools] = {
+        plentiful: dict[str, Floats | float] = {
             "margin": np.minimum(posterior.margins(sample_chosen), 10)[pool.owners],
             "separation": _separation(model),
             "variance": posterior.shared_variance(NEIGHBOURS)[pool.owners],
-            "surprise": np.log((np.minimum(surprises, 6).sum() + 3) / (len(surprises) + 3)),
-            "named": np.isin(chosen, posterior.named),
+            "surprise": float(np.log((np.minimum(surprises, 6).sum() + 3) / (len(surprises) + 3))),
+            "named": np.isin(chosen, posterior.named).astype(float),
         }
         labels = float(np.log1p(min(len(posterior.named) / P.shape[1], 4)))
         terms: dict[str, Floats | float] = {
