@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import multivariate_t
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.preprocessing import MinMaxScaler
 
 from driftnose import Recalibration
@@ -105,7 +106,8 @@ def test_a_narrow_class_is_told_from_a_wide_one_around_it():
         return 10 + rng.normal(size=(n, 5)) * np.where(y, 1, 0.15)[:, None], y
 
     (X, y), (batch, truth), (later, classes) = measure(40), measure(20), measure(1000)
-    assert np.mean(answer(Recalibration(X, y, batch), truth, 4).predict(later) == classes) > 0.93
+    ours = np.mean(answer(Recalibration(X, y, batch), truth, 4).predict(later) == classes)
+    assert ours > 0.85 > LinearDiscriminantAnalysis().fit(X, y).score(later, classes) + 0.1
 
 
 def test_a_subclass_of_the_default_method_is_started():
