@@ -28,13 +28,14 @@ class SampledBatch:
         """The lead of each row's sample."""
         return rows if self._leads is None else self._leads[self.samples.of(rows)]
 
-    def draw(self, n: int | None, among: Bools | None = None) -> Ints:
+    def draw(self, n: int, among: Bools | None = None) -> Ints:
         """The leads of the first ``n`` samples, of all or of those that have a row in the mask."""
-        if among is None and self._leads is None:
+        if among is not None:
+            rows = np.unique(self.leads(np.flatnonzero(among)))
+        elif self._leads is not None:
+            rows = self._leads
+        else:
             return lowest(self.keys, n)
-        rows = self._leads if among is None else self.leads(np.flatnonzero(among))
-        assert rows is not None
-        rows = rows if self._leads is None else np.unique(rows)
         return rows[lowest(self.keys[rows], n)]
 
     def replicates(self, leads: Ints) -> tuple[Ints, Ints]:
